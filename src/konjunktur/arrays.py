@@ -1,0 +1,68 @@
+"""Array types, and operations along the last axis, which is always time."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
+Bools = NDArray[np.bool_]
+
+
+def lagged(values: Floats, months: int, fill: float = 0.0) -> Floats:
+    """What `values` held `months` earlier."""
+    result = np.full_like(values, fill)
+    if months < values.shape[-1]:
+        result[..., months:] = values[..., : values.shape[-1] - months]
+    return result
+
+
+def changes(values: Floats) -> Floats:
+    """Month-on-month changes, unknown in the first month."""
+    return values - lagged(values, 1, np.nan)
+
+
+def trailing_sum(values: Floats, months: int) -> Floats:
+    """The sum over the last `months`, to which unknown values add nothing."""
+    total = np.nancumsum(values, axis=-1)
+    return total - lagged(total, months)
+
+
+def trailing_mean(values: Floats, months: int) -> Floats:
+    """The mean of the known values among the last `months`."""
+    return ratio(trailing_sum(values, months), trailing_sum(np.isfinite(values) * 1.0, months))
+
+
+def ratio(top: Floats, bottom: Floats | Ints, default: float = 0.0) -> Floats:
+    """`top / bottom`, and `default` where `bottom` is not positive."""
+    result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), default)
+    return np.divide(top, bottom, out=result, where=bottom > 0)
+
+
+def known_mean(values: Floats, axis: int | tuple[int, ...], default: float = 0.0) -> Floats:
+    """The mean of the known values, without NumPy's warning where there are none."""
+    return ratio(np.nansum(values, axis), np.isfinite(values).sum(axis), default)
+
+
+def known_median(values: Floats) -> Floats:
+    """The median of the known values, or NaN; many times faster than `np.nanmedian`."""
+    ordered = np.sort(values, axis=-1)
+    count = np.isfinite(values).sum(axis=-1, keepdims=True)
+    middle = np.concatenate([np.maximum(count - 1, 0) // 2, count // 2], axis=-1)
+    return np.take_along_axis(ordered, middle, axis=-1).mean(axis=-1)
+
+
+def typical_size(values: Floats) -> Floats:
+    """Each row's mean absolute value, with outliers capped. It is 1 for a row of zeros."""
+    size = np.abs(values)
+    for _ in range(2):
+        size = np.minimum(size, 4 * known_mean(size, -1)[..., None])
+    typical = known_mean(size, -1)
+    return np.where(typical > 1e-9, typical, 1.0)
+
+
+def group_mean(values: Floats, groups: Ints) -> Floats:
+    """For each row, the mean of the rows in its group."""
+    rows = np.arange(len(groups))
+    members = sparse.csr_array((np.ones(len(groups)), (groups, rows)))
+    return ratio(members @ values, np.bincount(groups)[:, None])[groups]

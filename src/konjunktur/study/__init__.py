@@ -1,0 +1,5 @@
+"""A study's typed settings."""
+
+from konjunktur.study.study import Study, parse_study
+
+__all__ = ["Study", "parse_study"]

@@ -1,0 +1,1 @@
+"""Descriptions and tests of series. Rows are series of one length, without gaps."""

@@ -1,0 +1,68 @@
+"""How a target and its covariates move one another, from statsmodels' VAR."""
+
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.arrays import changes, known_median, typical_size
+from konjunktur.history import fill_gaps
+from konjunktur.panel import Panel
+
+TARGET = "target"
+MOST_LAGS = 6
+RESPONSE_MONTHS = 24
+# In mean absolute deviations. Without a cap, least squares would describe one pandemic month.
+OUTLIER_LIMIT = 6
+
+
+def system_of(panel: Panel) -> pd.DataFrame:
+    """The covariates by their own month, then the monthly change of the panel's top node."""
+    system = panel.covariate_values("month")
+    system[TARGET] = changes(fill_gaps(panel.actuals[-1:]))[0]
+    system = system.dropna()
+    centre = known_median(system.to_numpy().T)
+    limit = OUTLIER_LIMIT * typical_size((system - centre).to_numpy().T)
+    return system.clip(centre - limit, centre + limit, axis=1).reset_index(drop=True)
+
+
+def analyse(system: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The tables `granger`, `impulse_responses` and `variance_shares`.
+
+    Shocks are orthogonalised in the order of the columns. The tables are empty where the system
+    is too short or its variables are collinear.
+    """
+    from statsmodels.tsa.api import VAR
+
+    names, most_lags = list(system), min(MOST_LAGS, len(system) // (4 * (system.shape[1] + 1)))
+    spread = system.std().replace(0, 1)
+    if most_lags < 1 or np.linalg.matrix_rank(system.diff().dropna() / spread) < len(names):
+        return {
+            name: pd.DataFrame() for name in ("granger", "impulse_responses", "variance_shares")
+        }
+    lags = max(int(VAR(system).select_order(most_lags).aic), 1)
+    tests = {
+        (cause, effect): VAR(system[[cause, effect]]).fit(lags).test_causality(effect, cause)
+        for cause, effect in permutations(names, 2)
+    }
+    granger = [(*pair, lags, test.test_statistic, test.pvalue) for pair, test in tests.items()]
+
+    fitted = VAR(system).fit(lags)
+    responses = fitted.irf(RESPONSE_MONTHS)
+    # The target is a change, so its summed response is that of its level.
+    summed = (np.array(names) == TARGET)[:, None]
+    effect = np.where(summed, responses.orth_cum_effects, responses.orth_irfs)
+    error = np.where(summed, responses.cum_effect_stderr(orth=True), responses.stderr(orth=True))
+    cells = pd.MultiIndex.from_product(
+        [range(RESPONSE_MONTHS + 1), names, names], names=["month", "response", "shock"]
+    )
+    bands = {"effect": effect, "lo_95": effect - 1.96 * error, "hi_95": effect + 1.96 * error}
+    variance = np.cumsum(effect**2, axis=0)
+    shares = variance / variance.sum(axis=2, keepdims=True)
+    return {
+        "granger": pd.DataFrame(granger, columns=["cause", "effect", "lags", "f", "p"]),
+        "impulse_responses": pd.DataFrame(
+            {k: v.ravel() for k, v in bands.items()}, cells
+        ).reset_index(),
+        "variance_shares": pd.DataFrame({"share": shares.ravel()}, cells).reset_index(),
+    }

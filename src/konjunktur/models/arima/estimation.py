@@ -1,0 +1,110 @@
+"""Fit and forecast one series with one seasonal ARIMA order."""
+
+from functools import cache
+from math import inf, isfinite, log
+from typing import NamedTuple
+
+import numpy as np
+
+from konjunktur.arrays import Floats, Ints
+from konjunktur.models.arima import kernel
+from konjunktur.months import YEAR
+
+TOLERANCE = 1e-3
+# Hyndman and Khandakar (2008) reject a model with a root this near the unit circle.
+SMALLEST_ROOT = 1.01
+
+
+class Order(NamedTuple):
+    p: int
+    d: int
+    q: int
+    P: int = 0
+    D: int = 0
+    Q: int = 0
+    constant: bool = False
+
+    def __str__(self) -> str:
+        constant = (" with drift" if self.d + self.D else " with mean") if self.constant else ""
+        return f"({self.p},{self.d},{self.q})({self.P},{self.D},{self.Q})12{constant}"
+
+    @property
+    def shape(self) -> Ints:
+        return np.array([self.p, self.q, self.P, self.Q, self.constant], dtype=np.int64)
+
+    @property
+    def terms(self) -> list[str]:
+        counts = {"ar": self.p, "ma": self.q, "seasonal_ar": self.P, "seasonal_ma": self.Q}
+        names = [f"{name}{lag + 1}" for name, count in counts.items() for lag in range(count)]
+        return names + ["constant"] * self.constant
+
+
+class Estimate(NamedTuple):
+    order: Order
+    free: Floats
+    log_likelihood: float
+    observations: int
+
+    @property
+    def aicc(self) -> float:
+        k, n = len(self.free) + 1, self.observations
+        if n <= k + 1 or not isfinite(self.log_likelihood):
+            return inf
+        return -2 * self.log_likelihood + 2 * k * n / (n - k - 1)
+
+    def factors(self) -> list[Floats]:
+        """The AR, MA, seasonal AR and seasonal MA coefficients c, each of 1 - c1 B - ..."""
+        sizes = self.order.shape[:4]
+        starts = np.cumsum(sizes) - sizes
+        return [kernel.factor(self.free, *span) for span in zip(starts, sizes, strict=True)]
+
+    def coefficients(self) -> dict[str, float]:
+        """The coefficients by name, with the usual plus sign before MA terms."""
+        ar, ma, seasonal_ar, seasonal_ma = self.factors()
+        constant = self.free[len(self.free) - self.order.constant :]
+        values = np.concatenate([ar, -ma, seasonal_ar, -seasonal_ma, constant])
+        return dict(zip(self.order.terms, values.tolist(), strict=True))
+
+    def has_safe_roots(self) -> bool:
+        for terms, spacing in zip(self.factors(), (1, 1, YEAR, YEAR), strict=True):
+            inverse_roots = np.roots([1, *-terms]) if len(terms) > 1 else terms
+            if (np.abs(inverse_roots) * SMALLEST_ROOT**spacing > 1).any():
+                return False
+        return True
+
+    def forecast(self, series: Floats, horizon: int) -> Floats:
+        """Forecasts from the end of `series`, which may be longer than the one fitted."""
+        operator = difference_operator(self.order.d, self.order.D)
+        stationary, ahead = np.convolve(series, operator, "valid"), np.empty(horizon)
+        kernel.run_filter(stationary, self.free, self.order.shape, stationary.copy(), ahead)
+        path = np.concatenate([series, ahead])
+        for month in range(len(series), len(path)):
+            path[month] -= operator[:0:-1] @ path[month - len(operator) + 1 : month]
+        return path[len(series) :]
+
+
+@cache
+def difference_operator(d: int, seasonal_d: int) -> Floats:
+    operator = np.ones(1)
+    for lag in [1] * d + [YEAR] * seasonal_d:
+        operator = np.convolve(operator, [1, *[0] * (lag - 1), -1])
+    return operator
+
+
+def estimate(series: Floats, order: Order, tolerance: float = TOLERANCE) -> Estimate:
+    """Exact maximum likelihood on the differenced series."""
+    stationary = np.convolve(series, difference_operator(order.d, order.D), "valid")
+    spread = float(np.sqrt(stationary @ stationary / len(stationary)))
+    free = np.zeros(order.p + order.q + order.P + order.Q + order.constant)
+    if spread < 1e-12:  # A line or an exact season: differencing alone forecasts it.
+        return Estimate(order, free, 0.0, len(stationary))
+    stationary /= spread
+    if order.constant:
+        free[-1] = stationary.mean()
+    if order.P and order.Q and not order.D:
+        # At zero the two factors cancel. A slowly changing season has both well above it.
+        free[order.p + order.q], free[order.p + order.q + order.P] = 1.1, 0.6
+    log_likelihood = kernel.maximise(stationary, free, order.shape, tolerance)
+    if order.constant:
+        free[-1] *= spread
+    return Estimate(order, free, log_likelihood - len(stationary) * log(spread), len(stationary))

@@ -1,0 +1,6 @@
+"""Neural networks. Only `training` and `architectures` import torch, and only when used."""
+
+from konjunktur.models.nets.multivariate import Ann
+from konjunktur.models.nets.windowed import Gru, Lstm, Mlp, Rnn
+
+__all__ = ["Ann", "Gru", "Lstm", "Mlp", "Rnn"]

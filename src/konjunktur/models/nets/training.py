@@ -1,0 +1,95 @@
+"""The one training loop: mini-batches, validation, and early stopping that restores."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from threading import Lock
+
+import numpy as np
+import pandas as pd
+import torch
+
+from konjunktur.arrays import Bools, Floats, Ints
+from konjunktur.models.nets.architectures import Network
+from konjunktur.models.nets.settings import NetModel
+
+# Initial weights come from torch's global generator, which a Dask worker's threads share.
+SEEDING = Lock()
+Batch = tuple[Floats, Floats]
+
+
+@dataclass(frozen=True)
+class Examples:
+    inputs: Callable[[Ints], Batch]  # Windows overlap, so they are gathered batch by batch.
+    targets: Floats  # example x output
+    held_out: Bools
+
+
+@dataclass(frozen=True)
+class Committee:
+    """One trained net for each seed."""
+
+    nets: list[Network]
+    learning_curve: pd.DataFrame
+
+    def each(self, batch: Batch) -> Floats:
+        """Outputs of seed x example x output."""
+        with torch.no_grad():
+            return np.array([net(*tensors(*batch)).numpy() for net in self.nets], dtype=float)
+
+
+def tensors(*arrays: Floats) -> list[torch.Tensor]:
+    return [torch.from_numpy(np.array(array, dtype=np.float32)) for array in arrays]
+
+
+def train(settings: NetModel, cell: str | None, examples: Examples) -> Committee:
+    torch.set_num_threads(1)
+    runs = [train_one(settings, cell, examples, seed) for seed in range(settings.seeds)]
+    return Committee([net for net, _ in runs], pd.concat([curve for _, curve in runs]))
+
+
+def train_one(
+    settings: NetModel, cell: str | None, examples: Examples, seed: int
+) -> tuple[Network, pd.DataFrame]:
+    random = np.random.default_rng(seed)
+    training, validation = np.flatnonzero(~examples.held_out), np.flatnonzero(examples.held_out)
+
+    def draw(rows: Ints, most: int) -> list[torch.Tensor]:
+        drawn = random.choice(rows, min(most, len(rows)), replace=False)
+        return tensors(*examples.inputs(drawn), examples.targets[drawn])
+
+    checks = draw(training, settings.epoch_size // 6), draw(validation, settings.epoch_size // 2)
+    windows, extras, targets = checks[0]
+    with SEEDING, torch.random.fork_rng():
+        torch.manual_seed(seed)
+        sizes = tuple(windows.shape[1:]), extras.shape[1], settings.hidden, targets.shape[1]
+        net = Network(cell, *sizes, settings.activation)
+    optimiser = optimiser_for(net, settings)
+
+    curve, best_epoch, best_error, best_weights = [], 0, np.inf, deepcopy(net.state_dict())
+    for epoch in range(1, settings.epochs + 1):
+        parts = (part.split(settings.batch_size) for part in draw(training, settings.epoch_size))
+        for windows, extras, targets in zip(*parts, strict=True):
+            optimiser.zero_grad()
+            torch.nn.functional.smooth_l1_loss(net(windows, extras), targets, beta=0.5).backward()
+            optimiser.step()
+        with torch.no_grad():
+            in_sample, error = (float((net(w, x) - y).abs().mean()) for w, x, y in checks)
+        curve.append((seed, epoch, in_sample, error))
+        if error < best_error:
+            best_epoch, best_error, best_weights = epoch, error, deepcopy(net.state_dict())
+        elif epoch - best_epoch >= settings.patience:
+            break
+        elif (epoch - best_epoch) % 3 == 2:
+            # Smaller steps settle where larger ones only circle.
+            optimiser.param_groups[0]["lr"] *= 0.6
+    net.load_state_dict(best_weights)
+    table = pd.DataFrame(curve, columns=["seed", "epoch", "in_sample", "validation"])
+    return net, table.assign(best=table["epoch"] == best_epoch)
+
+
+def optimiser_for(net: Network, settings: NetModel) -> torch.optim.Optimizer:
+    rate, decay = settings.learning_rate, settings.weight_decay
+    if settings.optimiser == "sgd":
+        return torch.optim.SGD(net.parameters(), rate, momentum=0.9, weight_decay=decay)
+    return torch.optim.Adam(net.parameters(), rate, weight_decay=decay, fused=True)

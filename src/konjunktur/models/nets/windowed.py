@@ -1,0 +1,177 @@
+"""Nets that read one series' last months and are pooled over all series."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from konjunktur.arrays import Floats, Ints, group_mean
+from konjunktur.history import History
+from konjunktur.models.base import Tables
+from konjunktur.models.covariates import Standardiser
+from konjunktur.models.movements import Movements, movement_scale
+from konjunktur.models.nets.fitted import FITTED_MONTHS, fitted_table
+from konjunktur.models.nets.settings import NetModel
+from konjunktur.models.pooled.common import CommonRule, fit_common, predict_common
+from konjunktur.months import YEAR
+
+if TYPE_CHECKING:
+    from konjunktur.models.nets.training import Committee
+
+
+@dataclass
+class Windows:
+    """Inputs for any series, origin and step. The step is an input, so one output serves all."""
+
+    movements: Movements
+    lags: int
+    horizon: int
+
+    @cached_property
+    def channels(self) -> Floats:
+        """Series x month x channel."""
+        moves = self.movements
+        channels = [moves.surprises, moves.season[:, : moves.length] / 3]
+        if len(moves.surprises) > 1:
+            channels.append(group_mean(moves.surprises, moves.history.groups))
+        channels += [np.broadcast_to(x, moves.surprises.shape) for x in moves.history.covariates]
+        return np.stack(channels, axis=-1, dtype=np.float32) / 2
+
+    @cached_property
+    def extras(self) -> Floats:
+        """Step x series x month x input."""
+        moves = self.movements
+        gap = np.tanh(moves.gap(10 * YEAR) / 20) * 2
+        by_step = [
+            [
+                moves.upcoming(moves.season, step) / (3 * step**0.5),
+                moves.upcoming(moves.season_shift, step) / step**0.5,
+                moves.drift,
+                gap,
+            ]
+            for step in range(1, self.horizon + 1)
+        ]
+        return np.moveaxis(np.array(by_step, dtype=np.float32), 1, -1)
+
+    def __call__(
+        self, steps: Ints, rows: Ints, origins: Ints, signs: Ints
+    ) -> tuple[Floats, Floats]:
+        months = np.maximum(origins[:, None] + np.arange(1 - self.lags, 1), 0)
+        extras = signs[:, None] * self.extras[steps, rows, origins]
+        return (
+            signs[:, None, None] * self.channels[rows[:, None], months],
+            np.column_stack([extras, (steps + 1) / self.horizon]),
+        )
+
+
+class WindowedNet(NetModel):
+    """Learns what the season leaves of the change to each horizon."""
+
+    cell: ClassVar[str | None] = None
+    covariates: bool = True
+    # Also train on each example upside down, so that a past decade's direction is not learnt.
+    mirror: bool = True
+    # A panel's mean gives a net one example a month. With this many months, the net's forecast of
+    # it counts half, and the pooled regression's the other half.
+    common_months: float = Field(120, ge=0)
+
+    _scale: Floats
+    _standardiser: Standardiser
+    _committee: "Committee"
+    _horizon: int
+    _common: list[CommonRule]
+    _fitted: Tables
+
+    def windows(self, history: History) -> Windows:
+        movements = Movements.of(self._standardiser.apply(history), self._scale)
+        return Windows(movements, self.lags, self._horizon)
+
+    def fit(self, history: History, horizon: int) -> None:
+        from konjunktur.models.nets.training import Examples, train
+
+        held_out = self.held_out(len(history.months))
+        self._scale, self._horizon = movement_scale(history, ~held_out), horizon
+        self._standardiser = Standardiser.fit(history, self.covariates, ~held_out)
+        windows = self.windows(history)
+        outcomes = np.array([windows.movements.outcome(step + 1) for step in range(horizon)])
+        steps, rows, origins = np.nonzero(np.isfinite(outcomes))
+        cells = np.array([steps, rows, origins, np.ones_like(rows)])
+        if self.mirror:
+            cells = np.hstack([cells, cells * [[1], [1], [1], [-1]]])
+        steps, rows, origins, signs = cells
+        examples = Examples(
+            lambda drawn: windows(*cells[:, drawn]),
+            (signs * outcomes[steps, rows, origins] / np.sqrt(steps + 1))[:, None],
+            held_out[origins + steps + 1],
+        )
+        self._common = fit_common(windows.movements, horizon)
+        self._committee = train(self, self.cell, examples)
+        self._fitted = {"fitted": self.fitted(windows), "seed_spread": self.seed_spread(windows)}
+
+    def outcomes(self, windows: Windows, horizon: int, origin: int) -> Floats:
+        """Predicted outcomes of seed x series x step, from the month with index `origin`."""
+        rows, steps = np.indices((len(self._scale), horizon)).reshape(2, -1)
+        origins, ones = np.full_like(rows, origin), np.ones_like(rows)
+        outputs = np.mean(
+            [
+                sign * self._committee.each(windows(steps, rows, origins, sign * ones))
+                for sign in ((1, -1) if self.mirror else (1,))
+            ],
+            axis=0,
+        )
+        outcomes = (outputs[..., 0] * np.sqrt(steps + 1)).reshape(self.seeds, -1, horizon)
+        if len(self._scale) == 1:
+            return outcomes
+        linear = predict_common(self._common[:horizon], windows.movements, origin)
+        doubt = self.common_months / (self.common_months + windows.movements.length)
+        return outcomes + doubt * (linear - outcomes.mean(axis=1, keepdims=True))
+
+    def predict(self, history: History, horizon: int) -> Floats:
+        windows = self.windows(history)
+        outcomes = self.outcomes(windows, horizon, windows.movements.length - 1)
+        return windows.movements.forecasts(outcomes.mean(axis=0))
+
+    def fitted(self, windows: Windows) -> pd.DataFrame:
+        """One-step forecasts inside the sample, for its last months."""
+        moves = windows.movements
+        months = np.arange(moves.length - FITTED_MONTHS, moves.length)
+        outcomes = np.hstack([self.outcomes(windows, 1, month - 1).mean(0) for month in months])
+        values = moves.history.values
+        fitted = values[:, months - 1] + self._scale * (outcomes + moves.season[:, months])
+        return fitted_table(fitted, moves.history.months[months])
+
+    def seed_spread(self, windows: Windows) -> pd.DataFrame:
+        """The seeds' standard deviation at the last origin, in typical monthly surprises."""
+        outcomes = self.outcomes(windows, self._horizon, windows.movements.length - 1)
+        steps = np.arange(1, self._horizon + 1)
+        return pd.DataFrame({"horizon": steps, "spread": outcomes.std(axis=0).mean(axis=0)})
+
+    def tables(self) -> Tables:
+        return {"learning_curve": self._committee.learning_curve, **self._fitted}
+
+
+class Mlp(WindowedNet):
+    """Fully connected, 32-16-8-4-1 by default."""
+
+    family = "mlp"
+
+
+class Rnn(WindowedNet):
+    """A simple recurrent layer of `hidden[0]` units, then fully connected layers."""
+
+    family = "rnn"
+    cell = "rnn"
+    hidden: list[PositiveInt] = Field([16, 16], min_length=1)
+
+
+class Lstm(Rnn):
+    family = "lstm"
+    cell = "lstm"
+
+
+class Gru(Rnn):
+    family = "gru"
+    cell = "gru"

@@ -1,0 +1,72 @@
+"""The forecast of a panel's common movement, which is the whole forecast of a single series."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from konjunktur.arrays import Floats, known_mean, typical_size
+from konjunktur.models.movements import Movements
+from konjunktur.models.pooled.huber import huber_ridge
+from konjunktur.models.pooled.inputs import Columns, Momentum
+
+# The mean has one observation a month, so it is drawn toward a rule of thumb: this share of the
+# recent surprises and of the year's drift carries on, and fades by DAMPING a month.
+CARRIED_ON = {"recent": 0.3, "drift": 0.4}
+DAMPING = 0.9
+# Momentum beyond this many times its usual size is not believed.
+MOMENTUM_LIMIT = 3.5
+HALF_LIFE, PRIOR_MONTHS = 120.0, 30.0
+
+
+@dataclass(frozen=True)
+class CommonRule:
+    names: list[str]
+    limits: Floats
+    coefficients: Floats
+
+    @classmethod
+    def fit(
+        cls, columns: Columns, outcome: Floats, weights: Floats, step: int, prior_months: float
+    ) -> Self:
+        known = np.isfinite(outcome)
+        inputs = np.column_stack(list(columns.values()))[known]
+        seasonal = [name.startswith("season") for name in columns]
+        limits = np.where(seasonal, np.inf, MOMENTUM_LIMIT * typical_size(inputs.T))
+        inputs = np.clip(inputs, -limits, limits)
+        reach = (1 - DAMPING**step) / (1 - DAMPING)
+        prior = reach * np.array([CARRIED_ON.get(name, 0.0) for name in columns])
+        rest = outcome[known] - inputs @ prior
+        learnt, _ = huber_ridge(inputs, rest, weights[known], prior_months / known.sum(), rounds=5)
+        return cls(list(columns), limits, prior + learnt)
+
+    def predict(self, columns: Columns) -> Floats:
+        inputs = np.column_stack(list(columns.values()))
+        return np.clip(inputs, -self.limits, self.limits) @ self.coefficients
+
+
+def fit_common(
+    movements: Movements,
+    horizon: int,
+    half_life: float = HALF_LIFE,
+    prior_months: float = PRIOR_MONTHS,
+) -> list[CommonRule]:
+    """One rule for each step."""
+    history, inputs = movements.history, Momentum(movements, slice(None))
+    weights = 0.5 ** ((history.origin - history.months) / half_life)
+    return [
+        CommonRule.fit(
+            inputs.common(step),
+            known_mean(movements.outcome(step), 0, np.nan),
+            weights,
+            step,
+            prior_months,
+        )
+        for step in range(1, horizon + 1)
+    ]
+
+
+def predict_common(rules: list[CommonRule], movements: Movements, origin: int = -1) -> Floats:
+    """Each step's common outcome, from the month with index `origin`."""
+    inputs = Momentum(movements, slice(origin, origin + 1 or None))
+    return np.concatenate([rule.predict(inputs.common(step)) for step, rule in enumerate(rules, 1)])

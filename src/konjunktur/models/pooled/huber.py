@@ -1,0 +1,32 @@
+"""Ridge regression with Huber weights."""
+
+import numpy as np
+
+from konjunktur.arrays import Floats
+
+
+def ridge(inputs: Floats, target: Floats, weights: Floats, penalty: Floats) -> Floats:
+    weighted = inputs.T * weights
+    return np.linalg.solve(weighted @ inputs + np.diag(penalty), weighted @ target)
+
+
+def mean_squares(inputs: Floats, weights: Floats) -> Floats:
+    """Each input's size, by which its penalty is scaled. It is never 0."""
+    return weights @ inputs**2 / weights.sum() + 1e-9
+
+
+def huber_ridge(
+    inputs: Floats, target: Floats, weights: Floats, shrinkage: float, rounds: int
+) -> tuple[Floats, Floats]:
+    """The coefficients and the final weights, by iteratively reweighted least squares.
+
+    `shrinkage` is the penalty as a share of the data's weight. Errors beyond the mean absolute
+    error count linearly.
+    """
+    sizes, robust, errors = mean_squares(inputs, weights), weights, np.abs(target)
+    for _ in range(rounds):
+        bend = np.average(errors, weights=weights) + 1e-12
+        robust = weights * bend / np.maximum(errors, bend)
+        coefficients = ridge(inputs, target, robust, shrinkage * robust.sum() * sizes)
+        errors = np.abs(target - inputs @ coefficients)
+    return coefficients, robust

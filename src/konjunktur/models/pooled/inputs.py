@@ -1,0 +1,159 @@
+"""What the pooled models know about a series at an origin."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from konjunktur.arrays import Floats, group_mean, lagged, ratio, trailing_mean, trailing_sum
+from konjunktur.models.movements import Movements
+from konjunktur.months import YEAR
+
+NEIGHBOURS = 10
+# Neighbours come from at most this many series, which keeps the search linear in the panel.
+CANDIDATES = 4000
+Columns = dict[str, Floats]
+
+
+def nearest_neighbours(movements: Movements) -> sparse.csr_array:
+    """The matrix that averages, for each series, those whose surprises resemble its own."""
+    recent = movements.surprises[:, -8 * YEAR :]
+    own = recent - recent.mean(axis=0)
+    own = own - own.mean(axis=1, keepdims=True)
+    own = ratio(own, np.linalg.norm(own, axis=1, keepdims=True))
+    count = len(own)
+    candidates = np.arange(0, count, -(-count // CANDIDATES))
+    wanted = min(NEIGHBOURS, max(count // 3, 1))
+    nearest = []
+    for rows in np.array_split(np.arange(count), -(-count // 500)):
+        distance = np.where(rows[:, None] == candidates, 2.0, -own[rows] @ own[candidates].T)
+        nearest.append(candidates[np.argpartition(distance, wanted - 1)[:, :wanted]])
+    cells = (np.repeat(np.arange(count), wanted), np.concatenate(nearest).ravel())
+    return sparse.csr_array((np.full(count * wanted, 1 / wanted), cells), shape=(count, count))
+
+
+def fading_mean(values: Floats, decay: float) -> Floats:
+    result = np.array((1 - decay) * values.T, order="C")
+    for month in range(1, len(result)):
+        result[month] += decay * result[month - 1]
+    return result.T
+
+
+@dataclass
+class Momentum:
+    """Named inputs of series x origin, for the origins `at`, that need no other series."""
+
+    movements: Movements
+    at: slice
+
+    def cut(self, **columns: Floats) -> Columns:
+        return {name: column[:, self.at] for name, column in columns.items()}
+
+    def seasonal(self, step: int) -> Columns:
+        moves = self.movements
+        return {
+            "season": moves.upcoming(moves.season, step, self.at),
+            "season_shift": moves.upcoming(moves.season_shift, step, self.at),
+            "season_last_year": moves.upcoming(moves.last_year, step, self.at),
+        }
+
+    @cached_property
+    def momentum(self) -> Columns:
+        moves, surprises = self.movements, self.movements.surprises
+        return self.cut(
+            surprise=surprises,
+            surprise_1=lagged(surprises, 1),
+            surprise_2=lagged(surprises, 2),
+            surprise_3_to_5=lagged(trailing_sum(surprises, 3), 3),
+            recent=fading_mean(surprises, 0.7),
+            drift=moves.drift,
+            gap=moves.gap(10 * YEAR),
+        )
+
+    def common(self, step: int) -> Columns:
+        """One value an origin: the panel's means, and the covariates."""
+        shared = self.momentum | self.seasonal(step)
+        del shared["season_last_year"]
+        return {name: column.mean(axis=0) for name, column in shared.items()} | self.covariates
+
+    @cached_property
+    def covariates(self) -> Columns:
+        """Each covariate's latest value and its recent means, which are 0 before it starts."""
+        covariates = self.movements.history.covariates
+        return {
+            f"covariate_{number}_mean_{months}": row[self.at]
+            for months in (1, 3, YEAR)
+            for number, row in enumerate(trailing_mean(covariates, months))
+        }
+
+
+@dataclass
+class Inputs(Momentum):
+    """All inputs, with those that set a series beside its peers."""
+
+    neighbours: sparse.csr_array
+
+    def own(self, step: int) -> Columns:
+        """Inputs that tell one series from another."""
+        seasonal = self.seasonal(step)
+        season, standing = seasonal["season"], self.standing
+        return {
+            **self.momentum,
+            **self.context,
+            **seasonal,
+            **self.peers(season=season),
+            "season_by_clarity": season * (self.clarity - self.clarity.mean(axis=0)),
+            "season_by_standing": season.mean(axis=0) * standing,
+        }
+
+    @cached_property
+    def context(self) -> Columns:
+        moves, momentum = self.movements, self.momentum
+        season, shift = moves.season[:, : moves.length], moves.season_shift[:, : moves.length]
+        apart = moves.surprises - moves.surprises.mean(axis=0)
+        # A noisy series reverses its surprises, and a smooth one carries them on.
+        persistence = (apart * lagged(apart, 1)).cumsum(axis=1) / ((apart**2).cumsum(axis=1) + 20)
+        persistence -= persistence.mean(axis=0)
+        return {
+            **self.cut(
+                surprise_12=lagged(moves.surprises, YEAR),
+                drift_12=lagged(moves.drift, YEAR),
+                season_now=season,
+                season_before=lagged(trailing_sum(season, 2), 1),
+                shift_now=shift,
+                shift_before=lagged(trailing_sum(shift, 2), 1),
+                above_year=moves.path - trailing_mean(moves.path, YEAR),
+                surprise_by_persistence=persistence * apart,
+                surprise_1_by_persistence=persistence * lagged(apart, 1),
+                drift_by_persistence=persistence * moves.drift,
+            ),
+            **self.peers(
+                surprise=momentum["surprise"],
+                earlier=momentum["surprise_1"] + momentum["surprise_2"],
+                drift=momentum["drift"],
+            ),
+            "standing": self.standing,
+            "drift_by_standing": self.standing * momentum["drift"].mean(axis=0),
+        }
+
+    @cached_property
+    def standing(self) -> Floats:
+        """Where a series stands among the others, in standard deviations."""
+        values = self.movements.history.values[:, self.at]
+        known = np.isfinite(values)
+        apart = np.nan_to_num(values - ratio(np.nansum(values, axis=0), known.sum(axis=0)))
+        return np.clip(ratio(apart, np.sqrt(np.mean(apart**2, axis=0))), -3, 3)
+
+    @cached_property
+    def clarity(self) -> Floats:
+        """How far the season stands out from the noise, from 0 to 1."""
+        moves = self.movements
+        signal = fading_mean(moves.season[:, : moves.length] ** 2, 0.95)
+        return ratio(signal, signal + 2 * fading_mean(moves.surprises**2, 0.95))[:, self.at]
+
+    def peers(self, **columns: Floats) -> Columns:
+        groups = self.movements.history.groups
+        return {f"group_{name}": group_mean(x, groups) for name, x in columns.items()} | {
+            f"neighbours_{name}": self.neighbours @ x for name, x in columns.items()
+        }

@@ -1,0 +1,1 @@
+"""The one rolling-origin backtest. The live forecast is its last origin."""

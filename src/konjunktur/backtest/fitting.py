@@ -1,0 +1,165 @@
+"""Fit one model at one month, and forecast from it, falling back where it fails."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from konjunktur.arrays import Bools, Floats, Ints, known_mean
+from konjunktur.errors import UserError
+from konjunktur.history import History
+from konjunktur.models.base import Model, Tables
+from konjunktur.models.baselines import Naive, SeasonalStep
+from konjunktur.months import YEAR, parse_month
+
+# A forecast further than this many times a series' whole range from its last value has exploded.
+EXPLOSION = 5
+
+
+class Trouble(IntEnum):
+    NONE = 0
+    TOO_SHORT = 1
+    CONSTANT = 2
+    FAILED = 3
+    EXPLODED = 4
+
+
+class Outcome(NamedTuple):
+    values: Floats  # series x horizon
+    trouble: Ints
+    seasonal_fallback: Bools  # Which baseline stands in where there is trouble.
+    error: str
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Takes a history out of its units and into the model's transform."""
+
+    unit: Floats
+    floor: Floats  # The least value to transform, or NaN for a series that keeps its level.
+    transform: str
+
+    @classmethod
+    def fit(cls, model: Model, values: Floats) -> Self:
+        unit = known_mean(np.abs(values), 1)[:, None]
+        if model.block_size is None:
+            unit = np.full_like(unit, np.median(unit))
+        lowest = np.nanmin(values, axis=1, keepdims=True) / unit
+        allowed = {"level": False, "sqrt": lowest >= 0, "log": lowest > 0}[model.transform]
+        floor = np.round(lowest / 100, 10) if model.transform == "log" else 0 * lowest
+        return cls(unit, np.where(allowed, floor, np.nan), model.transform)
+
+    def apply(self, history: History) -> History:
+        # Rounding hands the same bits to a model whatever the units were.
+        values = np.round(history.values / self.unit, 10)
+        function = np.log if self.transform == "log" else np.sqrt
+        transformed = function(np.maximum(values, self.floor))
+        return history.with_values(np.where(np.isnan(self.floor), values, transformed))
+
+    def invert(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        restored = np.exp(values) if self.transform == "log" else np.maximum(values, 0) ** 2
+        return np.where(np.isnan(self.floor[rows]), values, restored) * self.unit[rows]
+
+
+@dataclass
+class Fit:
+    model: Model
+    trouble: Ints
+    scaling: Scaling | None = None
+    error: str = ""
+    tables: Tables = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, model: Model, history: History, horizon: int) -> Self:
+        fit = cls(model.model_copy(), troubles(model, trimmed(model, history), horizon))
+        if (rows := np.flatnonzero(fit.trouble == Trouble.NONE)).size:
+            with fit.recording_failure():
+                fit.scaling, prepared = prepare(model, history, rows)
+                fit.model.fit(prepared, horizon)
+                fit.tables = in_panel_terms(fit.model.tables(), rows, fit.scaling)
+        return fit
+
+    def forecast(self, history: History, horizon: int) -> Outcome:
+        history = history.filled()
+        if isinstance(self.model, Naive):
+            return baseline(self.model, history, horizon)
+        attempt, rows = replace(self), self.trouble == Trouble.NONE
+        values = np.full((len(rows), horizon), np.nan)
+        if self.scaling and not self.error:
+            with attempt.recording_failure():
+                prepared = self.scaling.apply(trimmed(self.model, history).select(rows))
+                values[rows] = self.scaling.invert(self.model.predict(prepared, horizon))
+        reach = EXPLOSION * max(1, horizon / YEAR) * value_range(history.values)
+        exploded = (np.abs(values - history.values[:, -1:]) > reach[:, None]).any(axis=1)
+        trouble = np.select(
+            [~rows, np.isnan(values).any(axis=1), exploded],
+            [self.trouble, Trouble.FAILED, Trouble.EXPLODED],
+        )
+        fallback = baseline(SeasonalStep(), history, horizon)
+        return Outcome(
+            np.where(trouble[:, None] == Trouble.NONE, values, fallback.values),
+            np.where(history.lengths > 0, trouble, Trouble.NONE).astype(np.int8),
+            fallback.trouble == Trouble.NONE,
+            attempt.error,
+        )
+
+    @contextmanager
+    def recording_failure(self) -> Iterator[None]:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                yield
+        except (UserError, MemoryError, ImportError, OSError):
+            raise  # These say nothing about the data, so no fallback should hide them.
+        except Exception as error:
+            self.error = f"{type(error).__name__}: {error}"
+
+
+def baseline(model: Naive, history: History, horizon: int) -> Outcome:
+    """A baseline's forecast, which is no change for a series too short for it."""
+    short = (history.lengths < model.min_months(horizon)) & (history.lengths > 0)
+    values = Naive().predict(history, horizon)
+    if not short.all() and len(history.months) >= model.min_months(horizon):
+        values = np.where(short[:, None], values, model.predict(history, horizon))
+    return Outcome(values, np.int8(Trouble.TOO_SHORT) * short, np.zeros_like(short), "")
+
+
+def trimmed(model: Model, history: History) -> History:
+    return history.since(parse_month(model.train_from)) if model.train_from else history
+
+
+def value_range(values: Floats) -> Floats:
+    return np.fmax.reduce(values, 1, initial=-np.inf) - np.fmin.reduce(values, 1, initial=np.inf)
+
+
+def troubles(model: Model, history: History, horizon: int) -> Ints:
+    short = history.lengths < model.min_months(horizon)
+    constant = value_range(history.values) <= 1e-9 * known_mean(np.abs(history.values), 1)
+    return np.select([short, constant], [Trouble.TOO_SHORT, Trouble.CONSTANT])
+
+
+def prepare(model: Model, history: History, rows: Ints) -> tuple[Scaling, History]:
+    history = trimmed(model, history.filled()).select(rows)
+    scaling = Scaling.fit(model, history.values)
+    return scaling, scaling.apply(history)
+
+
+def tuned(model: Model, history: History, horizon: int) -> tuple[Model, Tables]:
+    rows = np.flatnonzero(troubles(model, trimmed(model, history), horizon) == Trouble.NONE)
+    if not rows.size:
+        return model, {}
+    with warnings.catch_warnings(action="ignore"):
+        return model.tune(prepare(model, history, rows)[1], horizon)
+
+
+def in_panel_terms(tables: Tables, rows: Ints, scaling: Scaling) -> Tables:
+    for table in tables.values():
+        if "row" in table:
+            at = table["row"].to_numpy()
+            if "value" in table:
+                table["value"] = scaling.invert(table[["value"]].to_numpy(), at)[:, 0]
+            table["row"] = rows[at]
+    return tables

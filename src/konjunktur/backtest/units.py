@@ -1,0 +1,46 @@
+"""The unit of work: one fit, and the forecasts made with it. It is a pure function."""
+
+import pickle
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from threadpoolctl import ThreadpoolController
+
+from konjunktur.backtest.fitting import Fit, Outcome
+from konjunktur.history import History
+from konjunktur.models.base import Model, Tables
+
+
+class StoredFit(NamedTuple):
+    """The fit stays pickled, so that only the process that forecasts imports its library."""
+
+    pickled: bytes
+    tables: Tables
+
+
+@dataclass(frozen=True)
+class Unit:
+    model: Model
+    history: History  # up to the last of the origins
+    horizon: int
+    refit: int
+    origins: list[int]
+    fit: StoredFit | None
+
+
+@cache
+def thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def work(unit: Unit) -> tuple[StoredFit, list[Outcome]]:
+    # One thread gives the same sums on every machine; the cores are used by other units.
+    with thread_pools().limit(limits=1):
+        if stored := unit.fit:
+            fit = pickle.loads(stored.pickled)
+        else:
+            fit = Fit.of(unit.model, unit.history.until(unit.refit), unit.horizon)
+            tables, fit.tables = fit.tables, {}
+            stored = StoredFit(pickle.dumps(fit), tables)
+        return stored, [fit.forecast(unit.history.until(at), unit.horizon) for at in unit.origins]

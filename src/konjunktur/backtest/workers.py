@@ -1,0 +1,56 @@
+"""Run units of work here, on local cores or on a Dask cluster."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from joblib import Parallel, delayed, parallel_config
+
+from konjunktur.backtest.fitting import Outcome
+from konjunktur.backtest.units import StoredFit, Unit, work
+from konjunktur.errors import UserError
+from konjunktur.models.baselines import Naive
+from konjunktur.study.methods import Compute
+
+Result = tuple[int, tuple[StoredFit, list[Outcome]]]
+
+
+def numbered(number: int, unit: Unit) -> Result:
+    return number, work(unit)
+
+
+def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
+    """Each unit's position and result, as they finish."""
+    # Starting workers costs more than a baseline, or a forecast from a stored fit.
+    slow = sum(not (unit.fit or isinstance(unit.model, Naive)) for unit in units)
+    if slow <= (0 if compute.dask else 1):
+        yield from map(numbered, range(len(units)), units)
+        return
+    with backend(compute):
+        parallel = Parallel(return_as="generator_unordered", batch_size=1)
+        yield from parallel(delayed(numbered)(*item) for item in enumerate(units))
+
+
+@contextmanager
+def backend(compute: Compute) -> Iterator[None]:
+    workers = compute.workers or -1
+    if not compute.dask:
+        # On Ctrl-C the main process stops the workers, which would otherwise each print a trace.
+        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+        with parallel_config(
+            "loky", n_jobs=workers, max_nbytes=None, inner_max_num_threads=1, **deaf
+        ):
+            yield
+        return
+    try:
+        from distributed import Client
+
+        client = Client(compute.dask, timeout=10)
+    except ImportError:
+        raise UserError(
+            'A Dask cluster needs an extra. In the project\'s folder, run: pip install ".[dask]"'
+        ) from None
+    except (OSError, ValueError):
+        raise UserError(f"No Dask scheduler answers at {compute.dask}.") from None
+    with client, parallel_config("dask", n_jobs=workers):
+        yield

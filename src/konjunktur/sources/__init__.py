@@ -1,0 +1,1 @@
+"""From files, downloads and FRED to a panel."""

@@ -1,0 +1,79 @@
+"""The Bundesagentur für Arbeit's workbook of unemployment rates by Kreis.
+
+The layout comes from a description and is untested on a real workbook.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.errors import listing
+from konjunktur.sources.reader.across import date_row
+from konjunktur.sources.reader.grid import Grid, grids
+from konjunktur.sources.reader.monthly import Monthly, read_grid
+from konjunktur.sources.reader.numbers import BadNumber, Numbers
+from konjunktur.sources.series_table import SeriesTable
+from konjunktur.study.inputs import Source
+
+RATES = "alo quote"
+WEIGHTS = "bezugsgrösse"
+KREIS = r"(\d{5})\s+(.+)"
+LAND = r"(\d{2})\s+(.+)"
+
+
+def sheet(name: str, content: bytes, wanted: str) -> Grid | None:
+    sheets = grids(name, content).items()
+    return next((g for s, g in sheets if s.strip().casefold() == wanted.casefold()), None)
+
+
+def is_workbook(name: str, content: bytes, source: Source) -> bool:
+    rates = sheet(name, content, RATES) if (source.sheet or RATES).casefold() == RATES else None
+    return rates is not None and bool(labelled_rows(rates, KREIS))
+
+
+def labelled_rows(grid: Grid, pattern: str) -> dict[int, re.Match[str]]:
+    labels = (" ".join(cells).strip() for cells in grid.text(slice(None), slice(1)))
+    return {row: m for row, label in enumerate(labels) if (m := re.fullmatch(pattern, label))}
+
+
+def read_workbook(name: str, content: bytes, source: Source) -> tuple[Monthly, SeriesTable]:
+    grid = sheet(name, content, RATES)
+    assert grid
+    kreise = labelled_rows(grid, KREIS)
+    if not (months := date_row(grid)):
+        raise grid.error("no row of months was found above the Kreise.")
+    only_kreise = np.zeros_like(grid.codes)
+    only_kreise[[months.row, *kreise]] = grid.codes[[months.row, *kreise]]
+    monthly = read_grid(replace(grid, codes=only_kreise), source, [])
+
+    # No Kreis has a rate of zero: it marks a month that is not reported.
+    values = monthly.values.rename(index=lambda label: label[:5]).replace(0, np.nan)
+    reported = values.columns[values.notna().any()]
+    if reported.empty:
+        raise grid.error("there is no month with a value.")
+    values = values.loc[:, reported[0] : reported[-1]]
+    if (twice := values.index[values.index.duplicated()]).size:
+        raise grid.error(f"these Kreise have two rows: {listing(twice)}.")
+    table = pd.DataFrame([match.groups() for match in kreise.values()], columns=["id", "name"])
+    laender = {match[1]: match[2] for match in labelled_rows(grid, LAND).values()}
+    table["land"] = table["id"].str[:2]
+    table["land_name"] = table["land"].map(laender).fillna(table["land"])
+    if weights := sheet(name, content, WEIGHTS):
+        table["weight"] = table["id"].map(latest_weights(weights))
+    monthly = Monthly(values, monthly.frequency, "the Bundesagentur's workbook")
+    return monthly, SeriesTable(table.drop_duplicates(), ["land"])
+
+
+def latest_weights(grid: Grid) -> dict[str, float]:
+    numbers, weights = Numbers(grid), {}
+    for row, label in labelled_rows(grid, KREIS).items():
+        try:
+            # A labour force is a whole number, so a point can only separate thousands.
+            values = numbers.parse(grid.codes[row, 1:], ",")
+        except BadNumber as bad:
+            raise grid.error(f"Kreis {label[1]}: {bad}", row) from None
+        if (values > 0).any():
+            weights[label[1]] = float(values[values > 0][-1])
+    return weights

@@ -1,0 +1,70 @@
+"""Covariates: transformed at their own frequency, and dated by their release."""
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.errors import UserError, listing
+from konjunktur.months import YEAR, month_text, month_texts
+from konjunktur.notes import Note
+from konjunktur.sources.raw import Raw
+from konjunktur.sources.reader import read_monthly
+from konjunktur.study.inputs import Covariate, Source
+
+COLUMNS = {"name": "str", "month": "str", "released": "str", "value": "float64"}
+# A covariate this much later than its release lag promises is worth a note.
+OVERDUE_MONTHS = 3
+
+
+def read_one_series(raw: Raw, source: Source) -> tuple[pd.Series, int]:
+    """The values by month number, and the months in each of their periods."""
+    name, content, settings = raw.content(source)
+    monthly = read_monthly(name, content, settings)
+    if len(monthly.values) > 1:
+        raise UserError(
+            f"{name}: one series is needed, but it holds {listing(monthly.values.index)}. Pick one "
+            "with 'value_column' or 'where'."
+        )
+    step = 3 if monthly.frequency == "quarterly" else 1
+    return monthly.values.iloc[0, ::step], step
+
+
+def transformed(values: pd.Series, step: int, name: str, settings: Covariate) -> pd.Series:
+    """A change across a gap is spread over the periods that it took, once its end is known."""
+    known = values.dropna()
+    if settings.transform in ("log_difference", "year_on_year") and (known <= 0).any():
+        raise UserError(
+            f"Covariate '{name}' is not positive in {month_text((known <= 0).idxmax())}, so it has "
+            f"no {settings.transform}. Use 'difference' or 'level'."
+        )
+    periods = known.index.to_series().diff() / step
+    match settings.transform:
+        case "difference":
+            return known.diff() / periods
+        case "log_difference":
+            return 100 * np.log(known).diff() / periods
+        case "year_on_year":
+            return 100 * (values / values.ffill().shift(YEAR // step) - 1)
+    return known
+
+
+def read_covariates(
+    raw: Raw, covariates: dict[str, Covariate], last_month: int
+) -> tuple[pd.DataFrame, list[Note]]:
+    tables, notes = [pd.DataFrame(columns=list(COLUMNS))], []
+    for name, settings in covariates.items():
+        values, step = read_one_series(raw, settings)
+        detail = "The covariate's value before it is carried forward."
+        notes += [
+            Note("filled_gap", name, detail, month_text(m)) for m in values.index[values.isna()]
+        ]
+        values = transformed(values, step, name, settings).dropna()
+        released = values.index + settings.release_lag
+        if not (released <= last_month).any():
+            raise UserError(f"Covariate '{name}' has no value by {month_text(last_month)}.")
+        if released[-1] + step + OVERDUE_MONTHS <= last_month:
+            month = month_text(values.index[-1])
+            detail = f"Its last value, of {month}, is carried forward."
+            notes.append(Note("stale_covariate", name, detail, month))
+        columns = name, month_texts(values.index), month_texts(released), values.to_numpy()
+        tables.append(pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))))
+    return pd.concat(tables, ignore_index=True).astype(COLUMNS), notes

@@ -1,0 +1,23 @@
+"""Match ids across files, which may have lost leading zeros or changed case."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+
+def loose(key: str) -> str:
+    key = unicodedata.normalize("NFC", " ".join(key.split())).casefold().removesuffix(".0")
+    return key.lstrip("0") if key.isdecimal() else key
+
+
+def match_keys(keys: Iterable[str], others: Iterable[str]) -> dict[str, str]:
+    """For each key that has one, its counterpart: the same text, or else the only one like it."""
+    wanted, offered = list(keys), set(others)
+    matches = {key: key for key in wanted if key in offered}
+    free = offered - set(matches)
+    rivals = Counter(map(loose, free)) + Counter(loose(k) for k in wanted if k not in matches)
+    alike = {loose(other): other for other in free}
+    for key in wanted:
+        if key not in matches and loose(key) in alike and rivals[loose(key)] == 2:
+            matches[key] = alike[loose(key)]
+    return matches

@@ -1,0 +1,5 @@
+"""The one reader of monthly data: cells, then a layout, then numbers and months."""
+
+from konjunktur.sources.reader.monthly import Monthly, read_monthly
+
+__all__ = ["Monthly", "read_monthly"]

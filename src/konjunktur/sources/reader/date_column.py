@@ -1,0 +1,133 @@
+"""Find the dates that run down a grid, and with them the table's first and last row."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.arrays import Bools, Ints
+from konjunktur.sources.reader.dates import from_excel_serial, is_year, month_of_year, read_date
+from konjunktur.sources.reader.numbers import Numbers
+from konjunktur.sources.reader.table import Table, plain
+from konjunktur.study.inputs import Source
+
+DATE_NAME = r"(.* )?(date|datum)|ds|month|monat|time|time period|period|zeit|timestamp"
+MONTH_NAME = r"month|monat|period|mm?"
+SAMPLE_ROWS = 400
+LEADING_COLUMNS = 40
+
+
+@dataclass(frozen=True)
+class DateColumn:
+    numbers: Numbers
+    columns: tuple[int, ...]  # one, or the year's and the month's
+    dates: pd.Categorical  # for each row of the grid
+
+    @classmethod
+    def find(cls, numbers: Numbers, source: Source) -> Self:
+        grid = numbers.grid
+        everything = range(grid.codes.shape[1])
+        columns = sorted({*everything[:LEADING_COLUMNS], *everything[-3:]})
+        rows = np.flatnonzero(grid.filled.sum(axis=1) > 1)
+        sample = rows[:: max(1, len(rows) // SAMPLE_ROWS) | 1]
+
+        def share(column: int, test: Callable[[str], object]) -> float:
+            return sum(bool(test(text)) for text in grid.text(sample, column)) / max(len(sample), 1)
+
+        def headed(column: int, pattern: str) -> bool:
+            return any(re.fullmatch(pattern, plain(text)) for text in grid.text(rows[:60], column))
+
+        def variety(column: int) -> int:
+            return len(set(grid.text(sample, column)))
+
+        heading = re.escape(plain(source.date_column)) if source.date_column else DATE_NAME
+        named = [column for column in everything if headed(column, heading)]
+        if source.date_column and not named:
+            raise grid.error(f"there is no column '{source.date_column}'.")
+        dated = [c for c in named if share(c, lambda t: read_date(from_excel_serial(t))) > 0.4]
+        if not dated and not source.date_column:
+            dated = [c for c in columns if share(c, read_date) > 0.4 and variety(c) > 3]
+        if dated:
+            column = max(dated, key=variety)
+            serials = share(column, read_date) <= 0.4
+            return cls.of(numbers, (column,), from_excel_serial if serials else str)
+
+        years = [column for column in columns if share(column, is_year) > 0.4]
+        months = [
+            column
+            for column in columns
+            if share(column, month_of_year) > 0.4
+            and (headed(column, MONTH_NAME) or share(column, str.isalpha) > 0.4)
+        ]
+        if years and months:
+            return cls.of(
+                numbers, (years[0], months[0]), lambda y, m: f"{y}-{month_of_year(m) or m}"
+            )
+        if years:  # Years are kept as dates so that the frequency can be named.
+            return cls.of(
+                numbers, (years[0],), lambda year: f"{year}-12" if is_year(year) else year
+            )
+        raise grid.error(
+            "no row or column of months was found. Months may look like 2021-05, 01.05.2021, "
+            "2021M05 or May 2021."
+        )
+
+    @classmethod
+    def of(cls, numbers: Numbers, columns: tuple[int, ...], to_text: Callable[..., str]) -> Self:
+        codes = numbers.grid.codes[:, columns].astype(np.int64)
+        local, distinct = pd.factorize(codes[:, 0] << 32 | codes[:, -1])
+        parts = numbers.grid.words[np.column_stack([distinct >> 32, distinct & 0xFFFFFFFF])]
+        texts = [to_text(*cells[: len(columns)]) for cells in parts]
+        return cls(numbers, columns, pd.Categorical(texts)[local])
+
+    def table(self) -> Table:
+        grid = self.numbers.grid
+        valid = np.array([bool(read_date(text)) for text in self.dates.categories])
+        rows = np.flatnonzero(valid[self.dates.codes] & self.among_numbers())
+        if not len(rows):
+            raise grid.error("no row holds both a month and a value.")
+        header_row = self.header_row(rows)
+        self.refuse_mistyped_dates(~valid[self.dates.codes], rows, header_row)
+        header = [""] * grid.codes.shape[1]
+        if header_row is not None:
+            header = list(grid.text(header_row, slice(None)))
+        return Table(self.numbers, header, rows)
+
+    def among_numbers(self) -> Bools:
+        """From the first row with a number to the last: not "As of; 01.06.2021" above or below."""
+        has_number = self.has_number
+        return np.maximum.accumulate(has_number) & np.maximum.accumulate(has_number[::-1])[::-1]
+
+    @cached_property
+    def has_number(self) -> Bools:
+        beside_dates = np.delete(self.numbers.grid.codes, self.columns, axis=1)
+        return self.numbers.numeric[beside_dates].any(axis=1)
+
+    def header_row(self, rows: Ints) -> int | None:
+        """Of the rows above the data, the last with the most different cells."""
+        grid = self.numbers.grid
+        used = np.flatnonzero(grid.filled[rows[:1000]].any(axis=0))
+        above = [
+            row
+            for row in range(max(rows[0] - 2000, 0), rows[0])
+            if not self.dates[row][:1].isdecimal() and not read_date(self.dates[row])
+        ]
+        variety = {row: len(set(grid.text(row, used)) - {""}) for row in reversed(above)}
+        best = max(variety, key=variety.__getitem__, default=None)
+        return best if best is not None and 2 * variety[best] >= len(used) else None
+
+    def refuse_mistyped_dates(self, undated: Bools, rows: Ints, header_row: int | None) -> None:
+        """A row with values but no date is an error, unless it is a note above or below."""
+        grid = self.numbers.grid
+        suspects = np.flatnonzero(undated & self.has_number)
+        for row in suspects[suspects > (-1 if header_row is None else header_row)]:
+            text = " ".join(grid.text(row, list(self.columns)))
+            inside = rows[0] < row < rows[-1]
+            if header_row is not None and (grid.codes[row] == grid.codes[header_row]).all():
+                continue
+            if inside or (re.search(r"\d{2}", text) and len(text) < 12):
+                raise grid.error(f"'{text}' is no month. Correct it, or delete the row.", int(row))

@@ -1,0 +1,99 @@
+"""Numbers as people and publishers write them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.arrays import Bools, Floats, Ints
+from konjunktur.sources.reader.grid import Grid
+
+MISSING = r"(?i)|\.+|…|[-–—−]+|x|/|:( ?[a-z]{1,3})?|#?n/?a|#nv|n\.a\.|nan|nat|null|none"
+# Eurostat's flags, such as b for a break and p for provisional. "bn" and "m" would be multiples.
+FLAGS = r"(\s+[bcdefiprsuz]{1,3}|\s*[pr]|\s*\([a-zA-Z]\)|\s*\*+|\s*[%€])$"
+WITH_POINT = r"[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?"
+WITH_COMMA = r"[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)([eE][+-]?\d{1,2})?"
+
+
+class BadNumber(Exception):
+    """Carries the position of the cell among those asked for, so that the caller can name it."""
+
+    def __init__(self, position: int, problem: str) -> None:
+        super().__init__(problem)
+        self.position = position
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Every distinct cell of a grid, read with a decimal point and with a decimal comma."""
+
+    grid: Grid
+
+    @cached_property
+    def missing(self) -> Bools:
+        return self.grid.texts.str.fullmatch(MISSING).to_numpy()
+
+    @cached_property
+    def readings(self) -> dict[str, Floats]:
+        texts = self.grid.texts.str.replace("[\u00a0\u202f\u2009]", " ", regex=True)
+        texts = texts.str.replace(FLAGS, "", regex=True).str.replace("^[−–]", "-", regex=True)
+        texts = texts.str.replace(r"^(-?)[$€£] ?", r"\1", regex=True)
+        texts = texts.str.replace(r"[ '’](\d{3})\b", r"\1", regex=True)
+        stored, readings = self.grid.stored_numbers, {}
+        for mark, other, pattern in ((".", ",", WITH_POINT), (",", ".", WITH_COMMA)):
+            plain = texts.where(texts.str.fullmatch(pattern)).str.replace(other, "")
+            parsed = (
+                plain.str.replace(",", ".")
+                .astype("float64[pyarrow]")
+                .to_numpy(float, na_value=np.nan)
+            )
+            readings[mark] = np.where(np.isfinite(stored), stored, parsed)
+        return readings
+
+    @cached_property
+    def numeric(self) -> Bools:
+        return np.isfinite(self.readings["."]) | np.isfinite(self.readings[","])
+
+    def is_number_column(self, codes: Ints) -> bool:
+        """Mostly numbers, so that one mistyped cell is an error and not a column of labels."""
+        return bool(2 * self.numeric[codes].sum() >= (~self.missing[codes]).sum())
+
+    def parse(self, codes: Ints, decimal: str | None) -> Floats:
+        """The cells' values, NaN for a missing mark."""
+        point, comma = self.readings["."][codes], self.readings[","][codes]
+        if decimal:
+            values = point if decimal == "." else comma
+        else:
+            values = np.where(np.isnan(point), comma, point)
+            if (unclear := np.abs(point - comma) > 0).any():
+                values[unclear] = self.readings[self.decimal_mark(codes, unclear)][codes[unclear]]
+        if (bad := np.isnan(values) & ~self.missing[codes]).any():
+            position = int(bad.argmax())
+            raise BadNumber(
+                position,
+                f"'{self.grid.words[codes[position]][:40]}' is neither a number nor a mark for a "
+                "missing value. Correct the cell, or empty it.",
+            )
+        return values
+
+    def decimal_mark(self, codes: Ints, unclear: Bools) -> str:
+        """Settle cells such as 1.234 by the other cells, or else by the file's habits."""
+        texts = pd.Series(self.grid.words[np.unique(codes)], dtype="str")
+        known = {mark: np.isfinite(values[codes]) for mark, values in self.readings.items()}
+        proven = [mark for mark, other in (".,", ",.") if (known[mark] & ~known[other]).any()]
+        if len(proven) == 1:
+            return proven[0]
+        position = int(unclear.argmax())
+        example = self.grid.words[codes[position]]
+        if not proven:
+            if self.grid.delimiter == "," or ("." in example and self.grid.delimiter != ";"):
+                return "."
+            # Beside counts such as 987, the mark in 1.234 separates thousands.
+            if texts.str.fullmatch(r"\d{3}").any():
+                return "," if "." in example else "."
+        raise BadNumber(
+            position,
+            f"'{example}' may have a decimal mark or a thousands separator. Name the decimal mark "
+            "with --decimal ('decimal' in a study).",
+        )

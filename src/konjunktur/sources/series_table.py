@@ -1,0 +1,92 @@
+"""Read the table that describes the series: id, name, weight, parents and features."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.errors import UserError, listing
+from konjunktur.hierarchy import TOTAL
+from konjunktur.sources.reader.grid import grids
+from konjunktur.sources.reader.numbers import BadNumber, Numbers
+from konjunktur.sources.reader.table import Table, plain
+
+PARENT_NAME = r"(parent|level|group|land|state|region|sector|cluster|country|ags)( ?\d| id| code)?"
+
+
+class SeriesTable(NamedTuple):
+    table: pd.DataFrame
+    parents: list[str]  # from the bottom up
+
+
+def read_series_table(name: str, content: bytes, parents: list[str] | None) -> SeriesTable:
+    """Without `parents`, they are the columns of labels that nest in one another."""
+    table = headed_table(name, content)
+    wanted = None if parents is None else [table.find(parent) for parent in parents]
+    key = table.find(next(h for h in table.header if plain(h) in ("id", "unique id")))
+    columns = {"id": pd.Series(np.asarray(table.ids(key)), dtype="str")}
+    for column in table.used(range(len(table.header))):
+        title = plain(table.title(column))
+        title = title if title in ("name", "weight") else table.title(column)
+        is_label = title == "name" or column in (wanted or []) or looks_like_parent(table, column)
+        if column == key:
+            continue
+        if title in columns:
+            raise table.grid.error(f"two columns are called '{title}'.")
+        if title == "weight" or (
+            not is_label and table.numbers.is_number_column(table.codes(column))
+        ):
+            columns[title] = number_column(table, column, columns["id"])
+        else:
+            columns[title] = pd.Series(np.asarray(table.column(column)), dtype="str")
+    frame = pd.DataFrame(columns).drop_duplicates().reset_index(drop=True)
+    if (twice := frame["id"][frame["id"].duplicated()]).size:
+        raise UserError(f"{name}: these ids have two different rows: {listing(twice)}.")
+    chosen = nested_labels(frame) if wanted is None else [table.title(c) for c in wanted]
+    if TOTAL in chosen:
+        raise UserError(f"{name}: '{TOTAL}' names the top level. Rename that column.")
+    return SeriesTable(frame, sorted(chosen, key=lambda parent: -frame[parent].nunique()))
+
+
+def headed_table(name: str, content: bytes) -> Table:
+    for grid in grids(name, content).values():
+        for row in range(min(len(grid.codes), 60)):
+            header = list(grid.text(row, slice(None)))
+            if {"id", "unique id"} & set(map(plain, header)):
+                # A line with one cell in a wider table is a footnote.
+                cells = grid.filled[row + 1 :].sum(axis=1)
+                rows = row + 1 + np.flatnonzero(cells >= min(2, grid.filled[row].sum()))
+                return Table(Numbers(grid), header, rows)
+    raise UserError(f"{name}: the table of series needs a column 'id'.")
+
+
+def looks_like_parent(table: Table, column: int) -> bool:
+    """Numbers are labels where the column's name or a leading zero says so."""
+    zeros = table.column(column).categories.str.fullmatch(r"0\d+").any()
+    return bool(zeros or re.fullmatch(PARENT_NAME, plain(table.header[column])))
+
+
+def number_column(table: Table, column: int, ids: pd.Series) -> np.ndarray:
+    try:
+        return table.numbers.parse(table.codes(column), None)
+    except BadNumber as bad:
+        problem = f"'{table.title(column)}' of series '{ids[bad.position]}': {bad}"
+        raise table.grid.error(problem, int(table.rows[bad.position])) from None
+
+
+def nested_labels(frame: pd.DataFrame) -> list[str]:
+    def nest(first: str, second: str) -> bool:
+        counts = frame[first].nunique(), frame[second].nunique()
+        return counts[0] != counts[1] and len(frame[[first, second]].drop_duplicates()) == max(
+            counts
+        )
+
+    labels = frame.drop(columns=["id", "name"], errors="ignore").select_dtypes(exclude="number")
+    named = [column for column in labels if re.fullmatch(PARENT_NAME, plain(column))]
+    grouping = [c for c in labels if 1 < frame[c].nunique() < len(frame) and (frame[c] != "").all()]
+    chosen: list[str] = []
+    for column in dict.fromkeys(named + grouping):
+        if not column.endswith("_name") and all(nest(column, other) for other in chosen):
+            chosen.append(column)
+    return chosen

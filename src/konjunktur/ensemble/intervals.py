@@ -1,0 +1,108 @@
+"""Intervals from a forecast's own past errors, scaled by series and pooled within a level."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import stdtrit
+
+from konjunktur.arrays import Floats, Ints, changes, known_mean, lagged, ratio
+from konjunktur.months import YEAR
+
+COVERAGES = (80, 95)
+# A series' scale follows its errors slowly, and the level's turbulence follows theirs fast.
+SCALE_MEMORY, TURBULENCE_MEMORY = 0.94, 0.6
+# How much of the turbulence is taken at face value.
+RESPONSE = 0.6
+# A month whose errors are this many times the usual is a shock. It widens the next intervals,
+# but does not enter the record that all later ones are read from.
+SHOCK = 4.5
+# A level keeps at least this many origins and this many errors on record.
+FEWEST_ORIGINS, FEWEST_ERRORS = 48, 2400
+
+
+@dataclass(frozen=True)
+class Level:
+    values: Floats  # node x month
+    errors: Floats  # node x origin x horizon
+    origins: Ints  # as columns of `values`
+
+    def half_widths(self) -> dict[int, Floats]:
+        """For each coverage, an array like `errors`. An origin uses only errors known by then."""
+        spread, shocks = self.expected_spread()
+        scores = ratio(np.abs(self.errors), spread, np.nan)
+        memory = max(FEWEST_ORIGINS, FEWEST_ERRORS // len(scores))
+        multiples = np.empty((len(COVERAGES), *scores.shape[1:]))
+        for step in range(scores.shape[2]):
+            targets = self.origins + step + 1
+            ordinary = ~((self.origins[:, None] < shocks) & (shocks <= targets[:, None])).any(
+                axis=1
+            )
+            for number, origin in enumerate(self.origins):
+                known = np.flatnonzero(ordinary & (targets <= origin))[-memory:]
+                multiples[:, number, step] = quantiles(scores[:, known, step], step + 1)
+        return dict(zip(COVERAGES, spread * multiples[:, np.newaxis], strict=True))
+
+    def expected_spread(self) -> tuple[Floats, Ints]:
+        """The expected size of each error before a horizon's multiple, and the shocks' months."""
+        spread, shocks = np.empty_like(self.errors), []
+        total, count, turbulence = np.zeros(len(spread)), np.zeros(len(spread)), 1.0
+        for number, origin in enumerate(self.origins):
+            if number:
+                size = np.abs(self.errors[:, number - 1, 0])
+                scale = self.scale(total, count, self.origins[number - 1])
+                surprise = float(known_mean(ratio(size, scale, np.nan), 0, 1.0))
+                turbulence += (1 - TURBULENCE_MEMORY) * (min(surprise, 30) - turbulence)
+                if surprise > SHOCK:
+                    shocks.append(self.origins[number - 1] + 1)
+                capped = np.where(scale > 0, np.minimum(size, 3 * scale), size)
+                total = SCALE_MEMORY * total + np.nan_to_num(capped)
+                count = SCALE_MEMORY * count + np.isfinite(size)
+            scale = self.scale(total, count, origin) * (1 + self.response * (turbulence - 1))
+            spread[:, number] = scale[:, None]
+        return spread, np.array(shocks, dtype=int)
+
+    @property
+    def response(self) -> float:
+        """One series' last errors say less about the times than a whole panel's do."""
+        return RESPONSE * (len(self.values) + 1) / (len(self.values) + 3)
+
+    def scale(self, total: Floats, count: Floats, origin: int) -> Floats:
+        """The mean past error, with the baselines' errors standing in for eight more months."""
+        return (total + 8 * self.baseline_scale[:, origin]) / (count + 8)
+
+    @cached_property
+    def baseline_scale(self) -> Floats:
+        """Node x month: about what a good model misses by, going by the better baseline."""
+        moves = changes(self.values)
+        seasonal_misses = moves - lagged(moves, YEAR, np.nan)
+        scale = 0.8 * np.fmin(running_size(np.abs(moves)), running_size(np.abs(seasonal_misses)))
+        # A series of one month has shown nothing, so it is taken to be as unsure as the others.
+        relative = known_mean(ratio(scale, np.abs(self.values), np.nan), 0, 0.1)
+        return np.where(np.isnan(scale), relative * np.abs(self.values), scale)
+
+
+def running_size(errors: Floats) -> Floats:
+    """A slowly moving mean of node x month, in which an outlier counts as a large ordinary value."""
+    sizes = np.empty_like(errors)
+    total, count = np.zeros(len(errors)), np.zeros(len(errors))
+    for month, error in enumerate(errors.T):
+        limit = np.where((count > 6) & (total > 0), 5 * ratio(total, count), np.inf)
+        total = 0.98 * total + np.nan_to_num(np.minimum(error, limit))
+        count = 0.98 * count + np.isfinite(error)
+        sizes[:, month] = ratio(total, count, np.nan)
+    return sizes
+
+
+def quantiles(scores: Floats, step: int) -> Floats:
+    """The score of rank ceil((n + 1) * coverage), which a new score exceeds no more often than it
+    should (Lei et al. 2018). Where there is no such rank, a random walk's multiple stands in."""
+    scores = scores[np.isfinite(scores)]
+    shares = np.array(COVERAGES) / 100
+    ranks = np.ceil((len(scores) + 1) * shares).astype(int)
+    random_walk = 1.25 * stdtrit(5, (1 + shares) / 2) * np.sqrt(step)
+    if not len(scores):
+        return random_walk
+    at = np.minimum(ranks, len(scores)) - 1
+    found = np.partition(scores, at)[at]
+    return np.where(ranks > len(scores), np.maximum(found, random_walk), found)

@@ -1,0 +1,50 @@
+"""The published weights: by accuracy, screened and tilted by entropy.
+
+Entropy alone cannot weigh models, because it is blind to the size of errors and to bias.
+"""
+
+import numpy as np
+
+from konjunktur.arrays import Floats, known_mean, ratio
+from konjunktur.ensemble.entropy import white_noise_entropy
+from konjunktur.ensemble.record import Record
+
+# A member whose errors are 10% larger than the best one's gets exp(-0.1 * SHARPNESS) of its weight.
+SHARPNESS = 15.0
+# The evidence counts half with this many origins, so weights start out equal.
+PRIOR_ORIGINS = 6
+# Forecasts of one series say less than those of a panel, so its record must be longer.
+HALF_LIFE_MONTHS, SINGLE_HALF_LIFE_MONTHS = 24, 120
+# A member whose entropy is below this share of white noise's has left much to learn, and is dropped.
+SCREEN = 0.5
+TILT = 2.0
+
+
+def published(record: Record) -> Floats:
+    """Weights of origin x member."""
+    losses = known_mean(np.abs(record.errors), 1)
+    typical = np.median(losses, axis=0)
+    half_life = HALF_LIFE_MONTHS if record.outcomes.shape[0] > 1 else SINGLE_HALF_LIFE_MONTHS
+    weights = np.empty((len(record.origins), record.members))
+    for number, origin in enumerate(record.origins):
+        known = record.known_at(number)
+        age = origin - record.target_months[known]
+        # All models miss a shock, so its months must not outweigh years of ordinary ones.
+        usual = 2 * np.median(typical[known]) if known.any() else np.zeros(1)
+        say = 0.5 ** (age / half_life) * np.minimum(ratio(usual, typical[known], 1.0), 1)
+        loss = losses[:, known] @ say + 1e-300
+        evidence = known.sum() / known.shape[1]
+        sharpness = SHARPNESS * evidence / (evidence + PRIOR_ORIGINS)
+        accuracy = np.exp(-sharpness * np.log(loss / loss.min()))
+        weights[number] = accuracy * entropy_factor(record, number)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def entropy_factor(record: Record, number: int) -> Floats:
+    entropies = record.entropies[number]
+    if np.isnan(entropies).any():
+        return np.ones(record.members)
+    white = white_noise_entropy(min(number, record.settings.entropy_window))
+    whiteness = np.clip(entropies / white, 1e-6, 1)
+    passed = whiteness >= SCREEN
+    return whiteness**TILT * (passed if passed.any() else 1)

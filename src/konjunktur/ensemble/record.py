@@ -1,0 +1,72 @@
+"""The members' record: their errors, and what was known of them at each origin."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from konjunktur.arrays import Bools, Floats, Ints, known_mean
+from konjunktur.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
+from konjunktur.study.methods import Ensemble
+
+# An even sample of this many series tells a model's entropy as well as all of them do.
+ENTROPY_SERIES = 500
+
+
+@dataclass(frozen=True)
+class Record:
+    forecasts: Floats  # member x series x origin x horizon
+    outcomes: Floats  # series x origin x horizon
+    origins: Ints
+    settings: Ensemble
+
+    @property
+    def members(self) -> int:
+        return len(self.forecasts)
+
+    @cached_property
+    def errors(self) -> Floats:
+        errors = self.outcomes - self.forecasts
+        # What rounding leaves of a constant series' zero errors is no signal.
+        errors[np.abs(errors) < 1e-9 * np.abs(self.outcomes)] = 0
+        return errors
+
+    @cached_property
+    def target_months(self) -> Ints:
+        """Origin x horizon."""
+        return self.origins[:, None] + np.arange(1, self.outcomes.shape[2] + 1)
+
+    @cached_property
+    def observed(self) -> Bools:
+        return np.isfinite(self.errors).all(axis=0).any(axis=0)
+
+    def known_at(self, number: int) -> Bools:
+        """The cells of origin x horizon whose outcome is known at the origin with this number."""
+        return self.observed & (self.target_months <= self.origins[number])
+
+    def products(self, values: Floats) -> Floats:
+        """Sums over the series of each pair's product, as origin x horizon x row x row."""
+        rows = np.nan_to_num(values * np.isfinite(self.errors).all(axis=0)).transpose(2, 3, 0, 1)
+        return rows @ rows.swapaxes(2, 3)
+
+    @cached_property
+    def error_products(self) -> Floats:
+        return self.products(self.errors)
+
+    @cached_property
+    def forecast_products(self) -> Floats:
+        """With the outcome as a last row."""
+        return self.products(np.concatenate([self.forecasts, self.outcomes[np.newaxis]]))
+
+    def recent_errors(self, number: int, series: int = ENTROPY_SERIES) -> Floats:
+        """The latest one-step errors, as member x series x time."""
+        sample = slice(None, None, -(-self.errors.shape[1] // series))
+        return self.errors[:, sample, max(number - self.settings.entropy_window, 0) : number, 0]
+
+    @cached_property
+    def entropies(self) -> Floats:
+        """Origin x member, averaged over the series. NaN while errors are few."""
+        entropies = np.full((len(self.origins), self.members), np.nan)
+        for number in range(FEWEST_ERRORS, len(self.origins)):
+            entropies[number] = known_mean(spectral_entropy(self.recent_errors(number)), 1, np.nan)
+        return entropies

@@ -1,0 +1,84 @@
+"""The pure weighting schemes, kept beside the published one for comparison.
+
+Each gives the weights at one origin, or None where it has nothing to go by.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from konjunktur.arrays import Floats
+from konjunktur.ensemble.entropy import FEWEST_ERRORS, entropy_of, spectra
+from konjunktur.ensemble.record import Record
+from konjunktur.study.methods import Scheme
+
+SEARCH_SERIES = 100
+
+
+def equal(record: Record, number: int) -> Floats:
+    return np.full(record.members, 1 / record.members)
+
+
+def threshold(record: Record, number: int) -> Floats | None:
+    """In proportion to the share of past windows in which a member's entropy reached the threshold.
+
+    The idea is Bedi's (2022), which gives no formula; this reading is ours.
+    """
+    hits = (record.entropies[: number + 1] >= record.settings.threshold).sum(axis=0)
+    return hits / hits.sum() if hits.any() else None
+
+
+def max_entropy(record: Record, number: int) -> Floats | None:
+    """The point on the simplex whose combined errors have the highest mean entropy."""
+    from scipy.optimize import minimize
+
+    if number < FEWEST_ERRORS:
+        return None
+    waves = spectra(record.recent_errors(number, SEARCH_SERIES))
+    waves = waves[:, waves.any(axis=2).all(axis=0)]
+    if not waves.size:
+        return None
+
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        combined = np.tensordot(weights, waves, 1)
+        power = np.abs(combined) ** 2 + 1e-300
+        total, entropy = power.sum(axis=1, keepdims=True), entropy_of(power)
+        by_power = (np.log(power / total) / np.log(power.shape[1]) + entropy[:, None]) / total
+        gradient = 2 * (by_power * (waves * combined.conj()).real).sum(axis=2).mean(axis=1)
+        return -float(entropy.mean()), gradient
+
+    best = minimize(
+        loss_and_gradient,
+        equal(record, number),
+        jac=True,
+        method="SLSQP",
+        bounds=[(0, 1)] * record.members,
+        constraints={"type": "eq", "fun": lambda w: w.sum() - 1, "jac": np.ones_like},
+    ).x.clip(0)
+    return best / best.sum()
+
+
+def least_squares(record: Record, number: int) -> Floats | None:
+    """Unbounded weights, from the regression of the outcomes on the forecasts."""
+    known = record.known_at(number)
+    if known.sum() * record.outcomes.shape[0] < 5 * record.members:
+        return None
+    products = record.forecast_products[known].sum(axis=0)
+    return np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-10)[0]
+
+
+def inverse_mse(record: Record, number: int) -> Floats | None:
+    squares = record.error_products[record.known_at(number)].sum(axis=0).diagonal()
+    if not squares.any():
+        return None
+    inverse = 1 / (squares + 1e-12 * squares.max())
+    return inverse / inverse.sum()
+
+
+SCHEMES: dict[Scheme, Callable[[Record, int], Floats | None]] = {
+    "threshold": threshold,
+    "max_entropy": max_entropy,
+    "least_squares": least_squares,
+    "inverse_mse": inverse_mse,
+    "equal": equal,
+}

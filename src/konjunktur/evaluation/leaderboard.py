@@ -1,0 +1,45 @@
+"""Every model's measures by level and horizon."""
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.evaluation.metrics import mase_scale, measures
+from konjunktur.months import parse_month
+from konjunktur.panel import Panel
+
+KEYS = ["model", "level", "horizon"]
+
+
+def leaderboard(
+    panel: Panel, backtest: pd.DataFrame, roster: pd.DataFrame, tests: pd.DataFrame
+) -> pd.DataFrame:
+    """`roster` gives each model's kind, reconciler and clustering. The best model comes first."""
+    nodes = panel.hierarchy.nodes
+    levels, ids = backtest["level"].cat.categories, backtest["id"].cat.categories
+    scales = np.full((len(levels), len(ids)), np.nan)
+    first_origin = parse_month(min(backtest["origin"].unique()))
+    scales[levels.get_indexer(nodes["level"]), ids.get_indexer(nodes["id"])] = mase_scale(
+        panel, first_origin
+    )
+    table = pd.concat(
+        measures(cells.assign(scale=scales[cells["level"].cat.codes, cells["id"].cat.codes]), KEYS)
+        for _, cells in backtest.groupby("model")
+    ).astype({"model": "str"})
+    overall = table.groupby(["level", "model"])["mae"].transform("mean")
+    table = table.assign(overall=overall.to_numpy()).sort_values(["level", "overall", *KEYS])
+    table = table.drop(columns="overall").astype({"level": "str"})
+    table = table.merge(roster, on="model").merge(tests[[*KEYS, "p_baseline", "p_best"]], on=KEYS)
+    leading = ["model", "kind", "level", "horizon"]
+    return table[leading + [column for column in table if column not in leading]]
+
+
+def over_all_horizons(board: pd.DataFrame, level: str) -> pd.DataFrame:
+    """One row a model, best first, with each measure's mean over the level's scored cells."""
+    rows = board[board["level"] == level]
+    means = rows.filter(regex="^(mae|rmse|mape|mase|bias|coverage|interval)").assign(
+        rmse=rows["rmse"] ** 2
+    )
+    totals = means.mul(rows["cells"], axis=0).groupby(rows["model"], sort=False).sum(min_count=1)
+    table = totals.div(rows.groupby("model", sort=False)["cells"].sum(), axis=0)
+    kinds = rows.groupby("model", sort=False)["kind"].first()
+    return table.assign(rmse=np.sqrt(table["rmse"]), kind=kinds).sort_values("mae", kind="stable")

@@ -1,0 +1,57 @@
+"""Diebold-Mariano tests on the loss averaged over series, which are not independent."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from konjunktur.arrays import Floats
+from konjunktur.diagnostics.correlation import autocovariances
+
+BASELINES = ("naive", "seasonal_step")
+
+
+def diebold_mariano(differences: Floats, overlap: int) -> tuple[Floats, Floats]:
+    """Statistics and two-sided p-values for rows of loss differences, one column an origin.
+
+    Forecasts `overlap` origins apart no longer share a month. The variance and its small-sample
+    correction are those of Harvey, Leybourne and Newbold (1997); where that variance is not
+    positive, Bartlett's weights stand in.
+    """
+    count = differences.shape[1]
+    if count < 2 * overlap + 2:
+        return np.full(len(differences), np.nan), np.full(len(differences), np.nan)
+    covariances = autocovariances(differences, overlap - 1)
+    flat = np.r_[1, np.full(overlap - 1, 2.0)]
+    variance = covariances @ flat
+    variance = np.where(
+        variance > 0, variance, covariances @ (flat * (1 - np.arange(overlap) / overlap))
+    )
+    correction = (count + 1 - 2 * overlap + overlap * (overlap - 1) / count) / count
+    spread = np.sqrt(np.where(variance > 1e-24, variance, np.nan) / count / correction)
+    statistics = differences.mean(axis=1) / spread
+    return statistics, 2 * stdtr(count - 1, -np.abs(statistics))
+
+
+def significance(losses: pd.DataFrame, every: int) -> pd.DataFrame:
+    """Test each model against the better baseline and the best model, by level and horizon.
+
+    `losses` has model, level, horizon, origin and mae. Horizon 0 stands for their mean.
+    """
+    longest = int(losses["horizon"].max())
+    overall = losses.groupby(["model", "level", "origin"], as_index=False)["mae"].mean()
+    tables = []
+    for (level, horizon), rows in pd.concat([losses, overall.assign(horizon=0)]).groupby(
+        ["level", "horizon"]
+    ):
+        wide = rows.pivot(index="model", columns="origin", values="mae").sort_index(axis=1)
+        means = wide.mean(axis=1)
+        baselines = means[means.index.str.startswith(BASELINES)]
+        table = pd.DataFrame({"model": wide.index, "level": level, "horizon": horizon})
+        for role, among in (("baseline", baselines), ("best", means)):
+            rival = among.idxmin() if len(among) else None
+            differences = wide - (wide.loc[rival] if rival else np.nan)
+            tests = diebold_mariano(differences.to_numpy(), -(-(horizon or longest) // every))
+            table[role] = rival or ""
+            table[f"dm_{role}"], table[f"p_{role}"] = tests
+        tables.append(table)
+    return pd.concat(tables, ignore_index=True)

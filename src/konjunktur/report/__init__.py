@@ -1,0 +1,1 @@
+"""What people read: the page, the workbook, the plain files and the closing summary."""

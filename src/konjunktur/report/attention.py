@@ -1,0 +1,78 @@
+"""What a reader should know before trusting the forecasts."""
+
+from konjunktur.ensemble.combine import NONE_REACHED, PUBLISHED
+from konjunktur.errors import listing
+from konjunktur.evaluation.leaderboard import over_all_horizons
+from konjunktur.months import month_text
+from konjunktur.report.results import Results
+from konjunktur.report.words import counted, label, month_name, percent
+
+ABOUT_NOTES = {
+    "left_out": "Left out",
+    "behind": "Behind the others, and forecast from their own last month",
+    "unmatched": "Without a match between the data, the table of series and the map",
+    "stale_covariate": "Covariates that are overdue, and carried forward",
+}
+POOR_COVERAGE = 0.7
+FEW_ORIGINS = 12
+# A model this much more accurate than the ensemble deserves a mention.
+CLEARLY_BETTER = 0.95
+
+
+def attention(results: Results) -> list[str]:
+    return [*about_data(results), *about_fallbacks(results), *about_accuracy(results)]
+
+
+def about_data(results: Results) -> list[str]:
+    by_kind = dict(list(results.notes.groupby("kind")))
+    lines = [
+        f"{heading}: {listing(by_kind[kind]['id'].unique(), 4)}."
+        for kind, heading in ABOUT_NOTES.items()
+        if kind in by_kind
+    ]
+    if (gaps := by_kind.get("filled_gap")) is not None:
+        months = listing(map(month_name, sorted(gaps["month"].unique(), reverse=True)), 3)
+        lines.append(
+            f"{counted(len(gaps), 'missing value')} filled for fitting and never scored: "
+            f"{listing(gaps['id'].unique(), 3)}, in {months}."
+        )
+    return lines
+
+
+def about_fallbacks(results: Results) -> list[str]:
+    fallbacks = results.fallbacks
+    live = fallbacks["last_origin"] >= month_text(results.panel.last_observed.min())
+    past = ~live & (fallbacks["last_origin"] >= results.scored_origins[0])
+    return [
+        f"{when}, a baseline stood in for {listing(rows['model'].unique(), 4)} on "
+        f"{counted(rows['id'].nunique(), 'series', 'series')} ({listing(rows['reason'].unique(), 2)})."
+        for when, rows in (
+            ("In this forecast", fallbacks[live]),
+            ("In the backtest", fallbacks[past]),
+        )
+        if len(rows)
+    ]
+
+
+def about_accuracy(results: Results) -> list[str]:
+    lines, poor = [], []
+    for level in results.panel.hierarchy.levels:
+        scores = over_all_horizons(results.published_scores(), level)
+        if len(scores) and (coverage := scores["coverage_80"].item()) < POOR_COVERAGE:
+            poor.append(f"{percent(coverage)} ({label(level)})")
+    if poor:
+        lines.append(
+            f"Past 80% intervals were too narrow: they held {listing(poor)} of the outcomes."
+        )
+    if (origins := len(results.scored_origins)) < FEW_ORIGINS:
+        lines.append(f"Accuracy and intervals rest on only {counted(origins, 'past forecast')}.")
+    errors = results.ranking["mae"]
+    if errors.iloc[0] < CLEARLY_BETTER * errors[PUBLISHED]:
+        gain = percent(1 - errors.iloc[0] / errors[PUBLISHED])
+        lines.append(f"In the backtest, {errors.index[0]} missed by {gain} less than the ensemble.")
+    if (results.weights["remark"] == NONE_REACHED).any():
+        lines.append(
+            "At some origins no model reached the entropy threshold, so the threshold ensemble, "
+            "which is not the published one, used equal weights."
+        )
+    return lines

@@ -1,0 +1,140 @@
+"""The charts of the forecast and its accuracy."""
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.ensemble.combine import PUBLISHED
+from konjunktur.evaluation.significance import BASELINES
+from konjunktur.months import YEAR, month_text, month_texts
+from konjunktur.report.figures import (
+    ACCENT,
+    INK,
+    Figure,
+    axis,
+    band,
+    colour,
+    figure,
+    line,
+    month_axis,
+)
+from konjunktur.report.results import Results
+
+RIVALS = 3
+
+
+def value_axis(results: Results) -> dict:
+    unit = results.study.report.unit
+    return axis("Per cent" if unit == "%" else unit or "Value")
+
+
+def error_axis(results: Results) -> dict:
+    unit = results.numerals.change_unit
+    return axis("Mean absolute error" + (f" ({unit})" if unit else ""), rangemode="tozero")
+
+
+def fan(results: Results) -> Figure:
+    panel, node = results.panel, results.nodes.iloc[results.headline]
+    shown = (panel.months > node["last_month"] - 4 * YEAR) & (panel.months <= node["last_month"])
+    months = month_texts(node["last_month"] + np.arange(results.study.horizon + 1))
+
+    def path(column: str) -> list[float]:
+        return [node["latest"], *results.by_node(column)[results.headline]]
+
+    traces = [
+        line(
+            month_texts(panel.months[shown]),
+            panel.actuals[results.headline, shown],
+            "Observed",
+            INK,
+        ),
+        line(months, path("forecast"), "Forecast", ACCENT, width=2.5),
+        band(months, path("lo_80"), path("hi_80"), "80% interval", 0.25),
+        band(months, path("lo_95"), path("hi_95"), "95% interval", 0.13),
+    ]
+    if results.outside is not None:
+        theirs = results.outside[results.outside["id"] == node["id"]].sort_values("origin")
+        theirs = theirs[theirs["month"] >= month_text(panel.months[shown][0])]
+        for number, (name, rows) in enumerate(theirs.groupby("model"), start=1):
+            latest = rows.drop_duplicates("month", keep="last").sort_values("month")
+            traces.append(
+                line(latest["month"], latest["forecast"], name, colour(number), dash="dot")
+            )
+    return figure(traces, month_axis(), value_axis(results))
+
+
+def model_lines(results: Results, errors: pd.DataFrame, x: str, rivals: int) -> list[dict]:
+    """The ensemble, the best base models and the better baseline."""
+    base = results.ranking.index[results.ranking["kind"] == "base"]
+    baseline = base.str.startswith(BASELINES)
+    styles = {PUBLISHED: {"color": INK, "width": 3}}
+    styles |= {name: {"color": colour(n)} for n, name in enumerate(base[~baseline][:rivals])}
+    styles |= {name: {"color": "#888888", "dash": "dash"} for name in base[baseline][:1]}
+    errors = errors[errors["level"] == results.bottom]
+    means = errors.groupby(["model", x])["mae"].mean()
+    return [line(means[n].index, means[n], n, **style) for n, style in styles.items()]  # type: ignore[arg-type]
+
+
+def errors_by_horizon(results: Results) -> Figure:
+    traces = model_lines(results, results.leaderboard, "horizon", RIVALS)
+    if results.outside_comparison is not None:
+        theirs = results.outside_comparison.query("model == outside")
+        for number, (name, rows) in enumerate(theirs.groupby("model"), start=RIVALS):
+            own_months = line(
+                rows["horizon"], rows["mae"], f"{name} (its own months)", colour(number)
+            )
+            traces.append(own_months | {"mode": "lines+markers"})
+    ticks = {"dtick": 1} if results.study.horizon <= 2 * YEAR else {}
+    return figure(traces, axis("Months ahead", **ticks), error_axis(results))
+
+
+def errors_over_time(results: Results) -> Figure:
+    traces = model_lines(results, results.errors["by_origin"], "origin", 1)
+    return figure(traces, month_axis("Last month known"), error_axis(results))
+
+
+def member_lines(results: Results, column: str) -> list[dict]:
+    members = results.weights[results.weights["ensemble"] == PUBLISHED].groupby("model", sort=False)
+    return [
+        line(rows["origin"], rows[column], name, colour(number))
+        for number, (name, rows) in enumerate(members)
+    ]
+
+
+def weights(results: Results) -> Figure:
+    stacked = [
+        trace
+        | {
+            "stackgroup": "all",
+            "fillcolor": trace["line"]["color"],
+            "line": {"width": 0.5, "color": "white"},
+        }
+        for trace in member_lines(results, "weight")
+    ]
+    share = axis("Weight", tickformat=".0%", hoverformat=".0%", range=[0, 1])
+    return figure(stacked, month_axis("Last month known"), share, height=380)
+
+
+def entropy(results: Results) -> Figure:
+    traces = member_lines(results, "entropy")
+    return figure(
+        traces, month_axis("Last month known"), axis("Spectral entropy (0 to 1)"), height=380
+    )
+
+
+def spf(table: pd.DataFrame) -> Figure:
+    """The first window's errors, for the survey, its benchmark and the ensemble."""
+    table = table[table["window"] == table["window"].iloc[0]]
+    shown = {
+        ("spf", 1): "Professionals (SPF)",
+        ("darm", 1): "The SPF's benchmark (DARM)",
+        (PUBLISHED, 1): "Ensemble, one month known",
+        (PUBLISHED, 2): "Ensemble, two months known",
+    }
+    errors = table.set_index(["model", "months_known", "quarters_ahead"])["mae_bp"].sort_index()
+    traces = [
+        line(errors[key].index, errors[key], name, colour(number)) | {"mode": "lines+markers"}
+        for number, (key, name) in enumerate(shown.items())
+        if key in errors.index
+    ]
+    error = axis("Mean absolute error (basis points)", rangemode="tozero")
+    return figure(traces, axis("Quarters ahead", dtick=1), error)

@@ -1,0 +1,125 @@
+"""The charts that look inside the models and the data."""
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.diagnostics.structural import TARGET
+from konjunktur.report.charts import value_axis
+from konjunktur.report.figures import (
+    ACCENT,
+    INK,
+    Figure,
+    axis,
+    band,
+    colour,
+    figure,
+    line,
+    numbers,
+    safe,
+)
+from konjunktur.report.results import Results
+from konjunktur.report.words import label
+
+MOST_POINTS = 3000
+SIGNIFICANT = 0.01
+
+
+def learning_curves(results: Results) -> dict[str, Figure]:
+    """For each net, its latest fit: the first seed and, for the `ann`, the first group."""
+    figures = {}
+    for model, tables in results.fits.items():
+        if (curve := tables.get("learning_curve")) is not None:
+            curve = curve[(curve["epoch"] == 1).cumsum() == 1]
+            best = curve[curve["best"]]
+            traces = [
+                line(curve["epoch"], curve["in_sample"], "In sample", colour(0)),
+                line(curve["epoch"], curve["validation"], "Validation", colour(1)),
+                line(best["epoch"], best["validation"], "Epoch kept", INK),
+            ]
+            figures[model] = figure(traces, axis("Epoch"), axis("Scaled error"), height=240)
+    return figures
+
+
+def cluster_scatter(results: Results, name: str) -> Figure:
+    members = results.clusters[name]["members"].assign(name=results.panel.series["name"])
+    traces = [
+        {
+            "x": numbers(rows["x"], 2),
+            "y": numbers(rows["y"], 2),
+            "text": [safe(text) for text in rows["name"]],
+            "hoverinfo": "text",
+            "mode": "markers",
+            "marker": {"color": colour(cluster), "size": 7 if len(members) > 50 else 11},
+        }
+        for cluster, rows in members[:: -(-len(members) // MOST_POINTS)].groupby("cluster")
+    ]
+    x, y = axis("First dimension"), axis("Second dimension")
+    return figure(traces, x, y, hovermode="closest", showlegend=False, height=400)
+
+
+def variable_name(results: Results, name: str) -> str:
+    return results.nodes["name"].iloc[-1] if name == TARGET else label(name)
+
+
+def granger_graph(results: Results, tests: pd.DataFrame) -> Figure:
+    names = list(tests["cause"].unique())
+    angles = np.pi / 2 + 2 * np.pi * np.arange(1, len(names) + 1) / len(names)
+    places = dict(
+        zip(names, np.column_stack([np.cos(angles), np.sin(angles)]).tolist(), strict=True)
+    )
+    arrows = [
+        {
+            **dict(
+                zip(("ax", "ay", "x", "y"), places[test.cause] + places[test.effect], strict=True)
+            ),
+            **{"axref": "x", "ayref": "y", "standoff": 12, "startstandoff": 12, "arrowhead": 2},
+            "text": "",
+            "arrowcolor": ACCENT if test.effect == TARGET else "#b8c0c9",
+            "arrowwidth": 2 if test.effect == TARGET else 1.2,
+        }
+        for test in tests[tests["p"] < SIGNIFICANT]
+        .sort_values("effect", key=lambda effect: effect == TARGET)
+        .itertuples()
+    ]
+    x, y = zip(*places.values(), strict=True)
+    variables = {
+        "x": x,
+        "y": y,
+        "text": [safe(variable_name(results, name)) for name in names],
+        "textposition": ["top center" if height > 0.01 else "bottom center" for height in y],
+        "mode": "markers+text",
+        "marker": {"size": 14, "color": [ACCENT if name == TARGET else INK for name in names]},
+        "hoverinfo": "skip",
+    }
+    across, up = axis(visible=False, range=[-1.45, 1.45]), axis(visible=False, range=[-1.25, 1.25])
+    return figure([variables], across, up, annotations=arrows, height=400)
+
+
+def impulse_responses(results: Results, table: pd.DataFrame) -> dict[str, Figure]:
+    response = (
+        axis(label(results.numerals.change_unit)) if results.numerals.unit else value_axis(results)
+    )
+    return {
+        variable_name(results, shock): figure(
+            [
+                band(rows["month"], rows["lo_95"], rows["hi_95"], "95% band", 0.18),
+                line(rows["month"], rows["effect"], "Response", ACCENT),
+            ],
+            axis("Months after the shock"),
+            response,
+            showlegend=False,
+            height=220,
+        )
+        for shock, rows in table[table["response"] == TARGET].groupby("shock", sort=False)
+    }
+
+
+def variance_shares(results: Results, table: pd.DataFrame) -> Figure:
+    shocks = table[table["response"] == TARGET].groupby("shock", sort=False)
+    traces = [
+        line(rows["month"], rows["share"], variable_name(results, shock), "white", width=0.5)
+        | {"stackgroup": "all", "fillcolor": colour(number)}
+        for number, (shock, rows) in enumerate(shocks)
+    ]
+    share = axis("Share of the error variance", tickformat=".0%", hoverformat=".0%", range=[0, 1])
+    return figure(traces, axis("Months ahead"), share, height=400)

@@ -1,0 +1,96 @@
+"""The data behind the page's search, map, rankings and diagnostics of one series."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.ensemble.publication import BOUNDS
+from konjunktur.months import YEAR
+from konjunktur.report.figures import numbers
+from konjunktur.report.results import Results
+from konjunktur.report.words import label
+
+# These keep the page light: values of history in all, and nodes that get their diagnostics drawn.
+HISTORY_VALUES = 400_000
+DIAGNOSED_NODES = 500
+
+
+def explorer_data(results: Results) -> dict[str, Any]:
+    panel, nodes = results.panel, results.nodes
+    months = min(max(HISTORY_VALUES // len(nodes), 2 * YEAR), 20 * YEAR, len(panel.months))
+    decimals = results.numerals.decimals
+
+    def shown(values: Any) -> Any:
+        return numbers(values, decimals)
+
+    hierarchy = panel.hierarchy
+    return {
+        "decimals": decimals,
+        "changeUnit": results.numerals.change_unit,
+        "firstMonth": int(panel.months[-months]),
+        "seriesCount": hierarchy.series_count,
+        "headline": results.headline,
+        "levels": [
+            {"name": label(level), "start": rows.start, "stop": rows.stop}
+            for level, rows in hierarchy.levels.items()
+        ],
+        "parents": [
+            (hierarchy.levels[level].start + at).tolist() for level, at in hierarchy.parents.items()
+        ],
+        "sums": hierarchy.sums,
+        "id": nodes["id"].tolist(),
+        "name": nodes["name"].tolist(),
+        "lastMonth": nodes["last_month"].tolist(),
+        "error": numbers(nodes["mae"], decimals + 1),
+        "history": shown(panel.actuals[:, -months:]),
+        # Python's rounding, so that the page shows what the CSV's numbers round to.
+        **{
+            name: [
+                [round(value, decimals) for value in row] for row in results.by_node(name).tolist()
+            ]
+            for name in ("forecast", *BOUNDS)
+        },
+        "groups": [
+            {
+                "grouping": label(row.grouping),
+                "name": row.group,
+                "series": row.series,
+                "latest": shown([row.latest])[0],
+                "forecast": shown(row.forecast),
+            }
+            for row in results.groups.itertuples()
+        ],
+        "clusters": {n: c["members"]["cluster"].tolist() for n, c in results.clusters.items()},
+        "diagnostics": diagnostics(results, months),
+    }
+
+
+def diagnostics(results: Results, months: int) -> dict[int, Any]:
+    nodes = results.nodes[["level", "id"]].rename_axis("node").reset_index()
+    chosen = nodes[
+        (nodes.index >= len(nodes) - DIAGNOSED_NODES) | (nodes.index == results.headline)
+    ]
+
+    def of_chosen(name: str) -> dict[Any, pd.DataFrame]:
+        table = results.eda[name]
+        table = table[table["id"].isin(chosen["id"])].astype({"level": "str", "id": "str"})
+        return dict(list(table.merge(chosen).groupby("node")))
+
+    tests, parts, correlations = map(of_chosen, ("stationarity", "decomposition", "correlations"))
+    decimals = results.numerals.decimals
+
+    def columns(table: pd.DataFrame, names: list[str], decimals: int) -> dict[str, Any]:
+        return {name: numbers(table[name].to_numpy()[-months:], decimals) for name in names}
+
+    return {
+        int(node): {
+            "months": len(parts[node]),
+            "tests": dict(
+                zip(row.columns[2:], numbers(np.ravel(row.to_numpy()[:, 2:]), 3), strict=True)
+            ),
+            **columns(parts[node], ["trend", "seasonal", "remainder"], decimals),
+            **columns(correlations[node], ["acf_of_changes", "pacf_of_changes"], 2),
+        }
+        for node, row in tests.items()
+    }

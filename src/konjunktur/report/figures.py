@@ -1,0 +1,77 @@
+"""Plotly figures as plain dictionaries, in one style."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+import numpy as np
+
+Figure = dict[str, Any]
+INK, ACCENT, GRID = "#1c2733", "#0b5394", "#e6e9ed"
+# Okabe and Ito's and Paul Tol's colours, which stay apart for colour-blind readers.
+PALETTE = [
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933"),
+    *("#882255", "#44aa99", "#ddcc77", "#aa4499", "#117733", "#888888", "#661100", "#bbccee"),
+]
+
+
+def colour(number: int) -> str:
+    return PALETTE[number % len(PALETTE)]
+
+
+def safe(text: object) -> str:
+    """Plotly reads a few HTML tags in any text."""
+    return escape(str(text), quote=False)
+
+
+def numbers(values: Any, decimals: int = 5) -> Any:
+    """Nested lists for JSON, with None for NaN."""
+    array = np.round(np.asarray(values, dtype=float), decimals)
+    return np.where(np.isfinite(array), array.astype(object), None).tolist()
+
+
+def line(x: Iterable[Any], y: Any, name: str, color: str, **style: Any) -> dict[str, Any]:
+    xs = [value if isinstance(value, str) else int(value) for value in x]
+    mode = "lines" if len(xs) > 1 else "markers"
+    look = {"color": color, "width": 1.8, **style}
+    return {"x": xs, "y": numbers(y, 10), "name": safe(name), "mode": mode, "line": look}
+
+
+def band(x: Iterable[Any], low: Any, high: Any, name: str, opacity: float) -> dict[str, Any]:
+    xs = list(x)
+    outline = line(xs + xs[::-1], [*low, *list(high)[::-1]], name, ACCENT, width=0)
+    shade = f"rgba(11, 83, 148, {opacity})"
+    return outline | {"fill": "toself", "fillcolor": shade, "hoverinfo": "skip"}
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    style = {"gridcolor": GRID, "zerolinecolor": "#b8c0c9", "automargin": True, "fixedrange": True}
+    return {"title": {"text": safe(title), "standoff": 8}, **style, **options}
+
+
+def month_axis(title: str = "") -> dict[str, Any]:
+    return axis(title, type="date", hoverformat="%B %Y", showgrid=False)
+
+
+def figure(
+    traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any
+) -> Figure:
+    style = {
+        "font": {"family": "system-ui, sans-serif", "size": 12, "color": INK},
+        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1.02,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
+        "hovermode": "x unified",
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "height": 340,
+    }
+    return {
+        "data": traces,
+        "layout": style | {"xaxis": x, "yaxis": {"hoverformat": ".4~r"} | y} | layout,
+    }

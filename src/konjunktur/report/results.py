@@ -1,0 +1,133 @@
+"""Everything that a finished study knows, with the views that several outputs share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.arrays import Floats, changes, known_mean, known_median, ratio
+from konjunktur.ensemble.combine import PUBLISHED
+from konjunktur.errors import UserError, suggestion
+from konjunktur.evaluation.leaderboard import over_all_horizons
+from konjunktur.models.base import Tables
+from konjunktur.months import YEAR
+from konjunktur.panel import Panel
+from konjunktur.report.words import Numerals
+from konjunktur.study import Study
+
+MOST_GROUPS = 60
+
+
+@dataclass(frozen=True)
+class Results:
+    name: str
+    study: Study
+    inputs: dict[str, str]
+    eda: Tables
+    fits: dict[str, Tables]
+    clusters: dict[str, Tables]
+    panel: Panel
+    ingestion: Tables
+    forecasts: pd.DataFrame
+    weights: pd.DataFrame
+    leaderboard: pd.DataFrame
+    significance: pd.DataFrame
+    errors: Tables
+    shapes: Tables | None = None
+    structure: Tables | None = None
+    outside: pd.DataFrame | None = None
+    outside_comparison: pd.DataFrame | None = None
+    spf_comparison: pd.DataFrame | None = None
+
+    @property
+    def title(self) -> str:
+        return self.study.report.title or self.name.replace("_", " ")
+
+    @property
+    def bottom(self) -> str:
+        return self.panel.structure.levels[0]
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        size = known_median(np.abs(self.panel.target).ravel())
+        return Numerals.suiting(float(size), self.study.report.unit)
+
+    @cached_property
+    def nodes(self) -> pd.DataFrame:
+        """Each node's level, id and name, its latest value and its past error."""
+        panel = self.panel
+        nodes = panel.hierarchy.nodes.merge(self.errors["by_series"], how="left")
+        latest = panel.actuals[np.arange(len(nodes)), panel.last_observed - panel.months[0]]
+        return nodes.assign(latest=latest, last_month=panel.last_observed)
+
+    def by_node(self, column: str) -> Floats:
+        """A column of the forecasts as node x horizon."""
+        return self.forecasts[column].to_numpy().reshape(-1, self.study.horizon)
+
+    @cached_property
+    def year_earlier(self) -> Floats:
+        """The value a year before each forecast month, as node x horizon."""
+        panel, horizon = self.panel, self.study.horizon
+        padded = np.pad(panel.actuals, ((0, 0), (YEAR, horizon)), constant_values=np.nan)
+        columns = (panel.last_observed - panel.months[0])[:, None] + np.arange(1, horizon + 1)
+        return np.take_along_axis(padded, columns, axis=1)
+
+    @cached_property
+    def headline(self) -> int:
+        """The node that leads the report: the total, or the series that moves most like the rest."""
+        if self.panel.structure.total:
+            return len(self.nodes) - 1
+        moves = np.nan_to_num(changes(self.panel.target))
+        moves = ratio(moves, np.linalg.norm(moves, axis=1, keepdims=True))
+        return int(np.argmax(moves @ known_mean(moves, 0)))
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        return over_all_horizons(self.leaderboard, self.bottom)
+
+    def published_scores(self, level: str | None = None) -> pd.DataFrame:
+        board = self.leaderboard[self.leaderboard["model"] == PUBLISHED]
+        return board if level is None else board[board["level"] == level]
+
+    @cached_property
+    def scored_origins(self) -> list[str]:
+        return sorted(self.errors["by_origin"]["origin"].unique())
+
+    @cached_property
+    def notes(self) -> pd.DataFrame:
+        return pd.concat(
+            [self.ingestion["notes"], *([self.shapes["notes"]] if self.shapes else [])]
+        )
+
+    @cached_property
+    def fallbacks(self) -> pd.DataFrame:
+        tables = {model: fit["fallbacks"] for model, fit in self.fits.items()}
+        return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
+
+    @cached_property
+    def groupings(self) -> dict[str, pd.Series]:
+        """Each series' group, under each way of grouping that the report ranks by."""
+        series, wanted = self.panel.series, self.study.report.groups
+        if wanted is None:
+            categories = self.panel.features.select_dtypes(exclude="number")
+            few = [name for name, labels in categories.items() if labels.nunique() <= MOST_GROUPS]
+            wanted = [*self.panel.structure.levels[1:], *few[:4]]
+        for name in set(wanted) - set(series):
+            raise UserError(f"report.groups: no column '{name}'. {suggestion(name, series)}")
+        return {name: series.get(f"{name}_name", series[name]).astype("str") for name in wanted}
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Each group's latest value and forecasts, added up as parents are."""
+        panel, count = self.panel, len(self.panel.values)
+        last = int(panel.last_observed.min() - panel.months[0])
+        paths = panel.continued(self.by_node("forecast")[:count])[:, last:]
+        tables = []
+        for name, labels in self.groupings.items():
+            codes, groups = pd.factorize(labels, sort=True, use_na_sentinel=False)
+            tree = panel.hierarchy_through("_group", codes)
+            values = tree.add_up(paths[:, : self.study.horizon + 1])[tree.levels["_group"]]
+            table = pd.DataFrame({"grouping": name, "group": groups, "series": np.bincount(codes)})
+            tables.append(table.assign(latest=values[:, 0], forecast=list(values[:, 1:])))
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()

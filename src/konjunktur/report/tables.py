@@ -1,0 +1,161 @@
+"""The page's fixed tables, as text."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from konjunktur.evaluation.leaderboard import over_all_horizons
+from konjunktur.report.results import Results
+from konjunktur.report.words import label, month_name, p_value, percent
+
+MOST_NOTES = 200
+
+
+class TextTable(NamedTuple):
+    headings: list[str]
+    rows: list[list[str]]
+    text_columns: int = 1  # The others hold numbers.
+
+
+def headline(results: Results) -> TextTable:
+    plain, node = results.numerals.plain, results.headline
+    rows = results.forecasts[node * results.study.horizon :][: results.study.horizon]
+    return TextTable(
+        ["Month", "Forecast", "80% interval", "95% interval", "On the year"],
+        [
+            [
+                month_name(row.month),
+                plain(row.forecast),
+                f"{plain(row.lo_80)} to {plain(row.hi_80)}",
+                f"{plain(row.lo_95)} to {plain(row.hi_95)}",
+                results.numerals.signed(row.forecast - earlier),
+            ]
+            for row, earlier in zip(rows.itertuples(), results.year_earlier[node], strict=True)
+        ],
+    )
+
+
+def leaderboard(results: Results) -> TextTable:
+    tests = results.significance
+    tests = tests[(tests["level"] == results.bottom) & (tests["horizon"] == 0)].set_index("model")
+    entropy = results.errors["entropy"].set_index("model")["entropy"]
+    numerals = results.numerals
+    baseline = tests["baseline"].iloc[0] or "baseline"
+    return TextTable(
+        [
+            "Model",
+            "Kind",
+            "Rank",
+            "MAE",
+            "RMSE",
+            "Bias",
+            "Entropy",
+            f"p against {baseline}",
+            "p against the best",
+        ],
+        [
+            [
+                row.Index,
+                row.kind,
+                str(rank),
+                numerals.plain(row.mae, 1),
+                numerals.plain(row.rmse, 1),
+                numerals.signed(row.bias, 1),
+                f"{entropy[row.Index]:.2f}" if pd.notna(entropy.get(row.Index)) else "–",
+                p_value(tests["p_baseline"][row.Index]),
+                p_value(tests["p_best"][row.Index]),
+            ]
+            for rank, row in enumerate(results.ranking.itertuples(), start=1)
+        ],
+        text_columns=2,
+    )
+
+
+def coverage(results: Results) -> TextTable:
+    rows = [
+        [
+            label(level),
+            results.numerals.plain(row.mae, 1),
+            percent(row.coverage_80),
+            percent(row.coverage_95),
+        ]
+        for level in results.panel.hierarchy.levels
+        for row in over_all_horizons(results.published_scores(), level).itertuples()
+    ]
+    return TextTable(["Level", "MAE", "In the 80% interval", "In the 95% interval"], rows)
+
+
+def errors_by_group(results: Results) -> TextTable:
+    table = results.errors["by_group"]
+    numerals = results.numerals
+    rows = [
+        [
+            label(row.feature),
+            row.group,
+            str(row.series),
+            numerals.plain(row.mae, 1),
+            numerals.signed(row.bias, 1),
+        ]
+        for row in table[table["feature"].isin(results.groupings)][:MOST_NOTES].itertuples()
+    ]
+    return TextTable(["Grouping", "Group", "Series", "MAE", "Bias"], rows, text_columns=2)
+
+
+def spf(table: pd.DataFrame) -> dict[str, TextTable]:
+    tables = {}
+    for window, rows in table.groupby("window", sort=False):
+        wide = rows.pivot(
+            index=["model", "protocol", "months_known"], columns="quarters_ahead", values="mae_bp"
+        )
+        wide = wide.assign(mean=wide.mean(axis=1)).sort_values(["months_known", "mean"])
+        headings = ["Model", "Protocol", "Months known", *(label(f"{q}") for q in wide.columns)]
+        cells = [
+            [*map(str, keys), *(f"{bp:.1f}" for bp in errors)] for keys, errors in wide.iterrows()
+        ]
+        tables[window] = TextTable(headings, cells, text_columns=2)
+    return tables
+
+
+def outside(results: Results, table: pd.DataFrame) -> dict[str, TextTable]:
+    tables = {}
+    for name, rows in table.groupby("outside", sort=False):
+        means = rows.groupby("model").agg({"mae": "mean", "bias": "mean", "cells": "sum"})
+        cells = [
+            [
+                row.Index,
+                results.numerals.plain(row.mae, 1),
+                results.numerals.signed(row.bias, 1),
+                str(row.cells),
+            ]
+            for row in means.sort_values("mae").itertuples()
+        ]
+        tables[name] = TextTable(["Forecast", "MAE", "Bias", "Months compared"], cells)
+    return tables
+
+
+def order_wins(results: Results) -> dict[str, TextTable]:
+    return {
+        model: TextTable(
+            ["Order", "Series"], [[r.order, str(r.wins)] for r in wins[:8].itertuples()]
+        )
+        for model, tables in results.fits.items()
+        if (wins := tables.get("order_wins")) is not None
+    }
+
+
+def notes(results: Results) -> TextTable:
+    rows = [
+        [label(n.kind), n.id, n.month, n.detail] for n in results.notes[:MOST_NOTES].itertuples()
+    ]
+    rows += [
+        [
+            "Fallback",
+            row.id,
+            f"{row.first_origin} to {row.last_origin}",
+            f"{row.fallback} stood in for {row.model}: {row.reason}.",
+        ]
+        for row in results.fallbacks.sort_values("last_origin", ascending=False)[
+            :MOST_NOTES
+        ].itertuples()
+    ]
+    return TextTable(["What", "Series", "When", "Detail"], rows, text_columns=4)

@@ -1,0 +1,35 @@
+# The main job. For newer data, change `data.file`.
+de_kreise:
+  horizon: 3
+  data:
+    file: download:de/main_data.csv
+    regions: kreise
+    level: kreis
+    total: Germany
+    upper_limit: 100
+  map: {file: download:de/vg2500_krs.shp, key: ARS}
+  backtest: {start: 2014-12, score_from: 2017-12}
+  clusterings:
+    land: {method: column, column: land}
+    pca: {method: pca, k: 4}
+  models:
+    naive:
+    seasonal_step:
+    pooled:
+    pooled_log: {transform: log}
+    sarima:
+    sarima_log: {transform: log}
+    var: {clustering: pca}
+    mlp:
+  reconcile:
+    sarima_log: {methods: [BU, MinT]}
+  ensemble:
+    compare: [equal]
+  report:
+    title: Unemployment rate in Germany's Kreise
+    unit: "%"
+    groups: [land, east_west, urban_rural, eligible_area]
+    credits:
+      - "Rates: © Statistik der Bundesagentur für Arbeit, via DSSGxUK/bmwi. The forecasts are own calculations."
+      - "Structural features: via DSSGxUK/bmwi, in part infas 360."
+      - "Boundaries: © GeoBasis-DE / BKG 2021."

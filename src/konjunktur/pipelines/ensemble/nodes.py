@@ -1,0 +1,37 @@
+import numpy as np
+import pandas as pd
+
+from konjunktur.ensemble.combine import PUBLISHED, combine
+from konjunktur.ensemble.publication import bounds, live_forecasts
+from konjunktur.ensemble.record import Record
+from konjunktur.forecasts import Forecasts, by_model, stack
+from konjunktur.panel import Panel
+from konjunktur.study.methods import Ensemble
+
+
+def combine_members(
+    members: list[str], panel: Panel, settings: Ensemble, *tables: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    models, series = by_model(*tables), panel.hierarchy.nodes[: len(panel.values)]
+    origins, horizon = models[members[0]].origins, models[members[0]].horizon
+    record = Record(
+        np.array([models[member].at(series) for member in members]),
+        panel.outcomes(origins, horizon)[: len(series)],
+        origins,
+        settings,
+    )
+    combined, weights = combine(record, members)
+    ensembles = [
+        Forecasts(series, origins, panel.within_limits(values, origins)).table(name)
+        for name, values in combined.items()
+    ]
+    return stack(ensembles), weights
+
+
+def add_intervals(panel: Panel, ensembles: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The published model on every level with its bounds: at all origins, and at the last."""
+    series = Forecasts.from_table(ensembles[ensembles["model"] == PUBLISHED])
+    hierarchy = panel.hierarchy
+    published = Forecasts(hierarchy.nodes, series.origins, hierarchy.add_up(series.values))
+    limits = bounds(panel, published)
+    return published.table(PUBLISHED, **limits), live_forecasts(panel, published, limits)

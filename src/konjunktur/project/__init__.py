@@ -1,0 +1,1 @@
+"""What makes the library a Kedro project: its context, datasets and hooks."""

@@ -10,7 +10,7 @@ us_industries:
     upper_limit: 100
   covariates:
     fed_funds: {file: shipped:FEDFUNDS.csv, fred: FEDFUNDS, transform: difference, release_lag: 0}
-    gdp: {file: shipped:GDPC1.csv, fred: GDPC1, transform: log_difference}
+    GDP: {file: shipped:GDPC1.csv, fred: GDPC1, transform: log_difference}
   backtest: {start: 2005-12, origins: 24}
   clusterings:
     history: {method: pca}

@@ -3,14 +3,14 @@ us_unemployment:
   horizon: 12
   data: {file: shipped:UNRATE.csv, fred: UNRATE, start: 1960-01, upper_limit: 100}
   covariates:
-    gdp: {file: shipped:GDPC1.csv, fred: GDPC1, transform: log_difference}
+    GDP: {file: shipped:GDPC1.csv, fred: GDPC1, transform: log_difference}
     inflation: {file: shipped:CPIAUCSL.csv, fred: CPIAUCSL, transform: year_on_year}
     fed_funds: {file: shipped:FEDFUNDS.csv, fred: FEDFUNDS, transform: difference, release_lag: 0}
   backtest: {start: 1989-12, score_from: 1999-12}
   models:
     naive:
     auto_arima:
-    var: {lags: aic, refit_every: 12}
+    var: {lags: 6, refit_every: 12}
     pooled: {refit_every: 12}
     pooled_univariate: {refit_every: 12, covariates: false}
   report:

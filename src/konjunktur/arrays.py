@@ -1,12 +1,15 @@
 """Array types, and operations along the last axis, which is always time."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
-Bools = NDArray[np.bool_]
+# NumPy types `any(axis)` as a scalar or an array, so masks are left open.
+Bools = Any
 
 
 def lagged(values: Floats, months: int, fill: float = 0.0) -> Floats:
@@ -33,7 +36,7 @@ def trailing_mean(values: Floats, months: int) -> Floats:
     return ratio(trailing_sum(values, months), trailing_sum(np.isfinite(values) * 1.0, months))
 
 
-def ratio(top: Floats, bottom: Floats | Ints, default: float = 0.0) -> Floats:
+def ratio(top: Floats | float, bottom: Floats | Ints | float, default: float = 0.0) -> Floats:
     """`top / bottom`, and `default` where `bottom` is not positive."""
     result = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), default)
     return np.divide(top, bottom, out=result, where=bottom > 0)

@@ -23,7 +23,7 @@ def study_pipelines(name: str, study: Study) -> dict[str, Pipeline]:
 
 
 def register_pipelines() -> dict[str, Pipeline]:
-    pipelines = {}
+    pipelines: dict[str, Pipeline] = {}
     for name, study in StudyContext.current_studies().items():
         pipelines |= study_pipelines(name, study)
     shipped = [pipelines[name] for name in SHIPPED_STUDIES if name in pipelines]

@@ -49,10 +49,12 @@ def cluster(
             "silhouette": silhouette(space, labels),
             "stability": np.mean([adjusted_rand_score(*pair) for pair in combinations(runs, 2)]),
         }
+    titles = series.get(f"{settings.column}_name", series.get(settings.column, labels + 1))
+    names = pd.Series(titles).groupby(labels).first().astype("str")
     x, y = shown.points[:, :2].T
     return {
         "members": pd.DataFrame({"id": series["id"], "cluster": labels, "x": x, "y": y}),
-        "clusters": describe(labels, space.traits),
+        "clusters": describe(labels, space.traits).assign(name=names),
         "quality": pd.DataFrame([quality]),
     }
 
@@ -109,6 +111,9 @@ def describe(labels: Ints, traits: pd.DataFrame) -> pd.DataFrame:
     """Each cluster's size, and the traits in which it lies furthest from the panel."""
     numbers = traits.select_dtypes("number").columns
     columns = pd.get_dummies(traits, prefix_sep=": ").astype(float)
+    # A category that is only a code tells a reader nothing.
+    coded = columns.columns.astype(str).str.contains(r": \d+$")
+    columns = columns if coded.all() else columns.loc[:, ~coded]
     means = pd.DataFrame(standardised(columns.to_numpy()), columns=columns.columns)
     rows = []
     for label, distance in means.groupby(labels).mean().iterrows():

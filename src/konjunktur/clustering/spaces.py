@@ -40,7 +40,7 @@ def history_traits(history: History) -> pd.DataFrame:
     usual = usual_changes(moves)
     size = known_mean(np.abs(values), 1)
     traits = {
-        "level": ratio(known_mean(values, 1), np.median(size)),
+        "level": ratio(known_mean(values, 1), float(np.median(size))),
         "trend": ratio(known_mean(moves, 1), size),
         "seasonal swing": ratio(known_mean(np.abs(usual), 1), size),
         "noise": ratio(known_mean(np.abs(moves - usual), 1), size),

@@ -27,7 +27,8 @@ def adf(values: Floats) -> tuple[Floats, Floats]:
     windows = sliding_window_view(np.diff(values), lags + 1, axis=1)
     columns = np.concatenate([windows[..., :-1], values[:, lags:-1, None], windows[..., -1:]], 2)
     # With the level last but one and the target last, QR leaves the t-ratio in its corner.
-    corner = np.linalg.qr(columns - columns.mean(axis=1, keepdims=True), mode="r")[:, -2:, -2:]
+    triangle = np.linalg.qr(columns - columns.mean(axis=1, keepdims=True), mode="r")
+    corner = np.asarray(triangle)[:, -2:, -2:]
     noise = np.round(np.abs(corner[:, 1, 1]), 12) / np.sqrt(windows.shape[1] - lags - 2)
     statistics = ratio(np.sign(corner[:, 0, 0]) * corner[:, 0, 1], noise, np.nan)
     return statistics, np.array([mackinnonp(statistic) for statistic in statistics])

@@ -83,7 +83,7 @@ class Level:
 
 
 def running_size(errors: Floats) -> Floats:
-    """A slowly moving mean of node x month, in which an outlier counts as a large ordinary value."""
+    """A slowly moving mean of node x month, in which outliers are capped."""
     sizes = np.empty_like(errors)
     total, count = np.zeros(len(errors)), np.zeros(len(errors))
     for month, error in enumerate(errors.T):
@@ -105,4 +105,5 @@ def quantiles(scores: Floats, step: int) -> Floats:
         return random_walk
     at = np.minimum(ranks, len(scores)) - 1
     found = np.partition(scores, at)[at]
-    return np.where(ranks > len(scores), np.maximum(found, random_walk), found)
+    stand_in = random_walk * max(1, found[0] / random_walk[0])
+    return np.where(ranks > len(scores), np.maximum(found, stand_in), found)

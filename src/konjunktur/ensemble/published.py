@@ -9,13 +9,11 @@ from konjunktur.arrays import Floats, known_mean, ratio
 from konjunktur.ensemble.entropy import white_noise_entropy
 from konjunktur.ensemble.record import Record
 
-# A member whose errors are 10% larger than the best one's gets exp(-0.1 * SHARPNESS) of its weight.
-SHARPNESS = 15.0
-# The evidence counts half with this many origins, so weights start out equal.
-PRIOR_ORIGINS = 6
-# Forecasts of one series say less than those of a panel, so its record must be longer.
+# A member with 2% larger errors than the best gets about exp(-0.02 * SHARPNESS) of its weight.
+SHARPNESS = 30.0
+# A single series says less each month than a panel does, so its record must reach further back.
 HALF_LIFE_MONTHS, SINGLE_HALF_LIFE_MONTHS = 24, 120
-# A member whose entropy is below this share of white noise's has left much to learn, and is dropped.
+# A member with less than this share of white noise's entropy has left much to learn: it is dropped.
 SCREEN = 0.5
 TILT = 2.0
 
@@ -24,7 +22,10 @@ def published(record: Record) -> Floats:
     """Weights of origin x member."""
     losses = known_mean(np.abs(record.errors), 1)
     typical = np.median(losses, axis=0)
-    half_life = HALF_LIFE_MONTHS if record.outcomes.shape[0] > 1 else SINGLE_HALF_LIFE_MONTHS
+    series, _, horizon = record.outcomes.shape
+    # The record counts half with this many origins. Long horizons overlap, and so need more.
+    prior_origins = horizon * (2 + 60 / series)
+    half_life = HALF_LIFE_MONTHS if series > 1 else SINGLE_HALF_LIFE_MONTHS
     weights = np.empty((len(record.origins), record.members))
     for number, origin in enumerate(record.origins):
         known = record.known_at(number)
@@ -33,8 +34,8 @@ def published(record: Record) -> Floats:
         usual = 2 * np.median(typical[known]) if known.any() else np.zeros(1)
         say = 0.5 ** (age / half_life) * np.minimum(ratio(usual, typical[known], 1.0), 1)
         loss = losses[:, known] @ say + 1e-300
-        evidence = known.sum() / known.shape[1]
-        sharpness = SHARPNESS * evidence / (evidence + PRIOR_ORIGINS)
+        evidence = known.sum() / horizon
+        sharpness = SHARPNESS * evidence / (evidence + prior_origins)
         accuracy = np.exp(-sharpness * np.log(loss / loss.min()))
         weights[number] = accuracy * entropy_factor(record, number)
     return weights / weights.sum(axis=1, keepdims=True)

@@ -72,4 +72,8 @@ def compare(
         for window, (first, last) in windows.items()
     )
     errors = by_window.groupby(COLUMNS[:5], sort=False)["error"]
-    return errors.agg(mae_bp="mean", sd_bp="std", quarters="size").reset_index()
+    table = errors.agg(mae_bp="mean", sd_bp="std", quarters="size").reset_index()
+    # A row that lacks some of a window's quarters would not compare with the others.
+    most = table.groupby(["window", "quarters_ahead"])["quarters"].transform("max")
+    whole = (table["quarters"] == most).groupby([table[key] for key in COLUMNS[:4]]).transform("all")
+    return table[whole].reset_index(drop=True)

@@ -80,7 +80,7 @@ class Movements:
 
     @cached_property
     def usable(self) -> Bools:
-        """The origins worth learning from: those with a year of history, or two if there is time."""
+        """The origins worth learning from: after a year of history, or two in a long series."""
         age = np.isfinite(self.history.values).cumsum(axis=1)
         return age > np.where(age[:, -1:] > 4 * YEAR, 2 * YEAR, YEAR)
 

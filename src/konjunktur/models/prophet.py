@@ -74,7 +74,7 @@ class Prophet(Model):
         import prophet
 
         # Only the path is kept: a fitted Prophet is a thousand times as large.
-        reach = horizon + (50 * YEAR if self.train_until else self.refit_every)
+        reach = horizon + (50 * YEAR if self.train_until else max(self.refit_every, YEAR))
         months = np.arange(history.months[0], history.origin + reach + 1)
         dates = pd.DataFrame({"ds": months.astype("datetime64[M]").astype("datetime64[ns]")})
         self._origin, self._parameters = history.origin, []

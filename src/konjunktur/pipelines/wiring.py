@@ -10,7 +10,7 @@ from konjunktur.study import Study
 def bound(function: Callable[..., Any], *arguments: Any) -> Callable[..., Any]:
     """Fix a node's leading arguments, keeping its name and source for kedro-viz."""
     fixed = update_wrapper(partial(function, *arguments), function)
-    del fixed.__wrapped__  # type: ignore[attr-defined]
+    del fixed.__wrapped__
     return fixed
 
 

@@ -13,7 +13,7 @@ ABOUT_NOTES = {
     "unmatched": "Without a match between the data, the table of series and the map",
     "stale_covariate": "Covariates that are overdue, and carried forward",
 }
-POOR_COVERAGE = 0.7
+LEAST_COVERAGE = {80: 0.7, 95: 0.88}
 FEW_ORIGINS = 12
 # A model this much more accurate than the ensemble deserves a mention.
 CLEARLY_BETTER = 0.95
@@ -45,7 +45,8 @@ def about_fallbacks(results: Results) -> list[str]:
     past = ~live & (fallbacks["last_origin"] >= results.scored_origins[0])
     return [
         f"{when}, a baseline stood in for {listing(rows['model'].unique(), 4)} on "
-        f"{counted(rows['id'].nunique(), 'series', 'series')} ({listing(rows['reason'].unique(), 2)})."
+        f"{counted(rows['id'].nunique(), 'series', 'series')} "
+        f"({listing(rows['reason'].unique(), 2)})."
         for when, rows in (
             ("In this forecast", fallbacks[live]),
             ("In the backtest", fallbacks[past]),
@@ -55,15 +56,13 @@ def about_fallbacks(results: Results) -> list[str]:
 
 
 def about_accuracy(results: Results) -> list[str]:
-    lines, poor = [], []
-    for level in results.panel.hierarchy.levels:
-        scores = over_all_horizons(results.published_scores(), level)
-        if len(scores) and (coverage := scores["coverage_80"].item()) < POOR_COVERAGE:
-            poor.append(f"{percent(coverage)} ({label(level)})")
-    if poor:
-        lines.append(
-            f"Past 80% intervals were too narrow: they held {listing(poor)} of the outcomes."
-        )
+    lines, scores = [], results.published_scores()
+    levels = {level: over_all_horizons(scores, level) for level in scores["level"].unique()}
+    for coverage, least in LEAST_COVERAGE.items():
+        held = {level: table[f"coverage_{coverage}"].item() for level, table in levels.items()}
+        poor = [f"{percent(share)} ({label(level)})" for level, share in held.items() if share < least]
+        if poor:
+            lines.append(f"Past {coverage}% intervals held only {listing(poor)} of the outcomes.")
     if (origins := len(results.scored_origins)) < FEW_ORIGINS:
         lines.append(f"Accuracy and intervals rest on only {counted(origins, 'past forecast')}.")
     errors = results.ranking["mae"]

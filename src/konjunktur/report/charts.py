@@ -29,7 +29,7 @@ def value_axis(results: Results) -> dict:
 
 def error_axis(results: Results) -> dict:
     unit = results.numerals.change_unit
-    return axis("Mean absolute error" + (f" ({unit})" if unit else ""), rangemode="tozero")
+    return axis("MAE" + (f" ({unit})" if unit else ""), rangemode="tozero")
 
 
 def fan(results: Results) -> Figure:
@@ -62,16 +62,21 @@ def fan(results: Results) -> Figure:
     return figure(traces, month_axis(), value_axis(results))
 
 
+def model_colour(results: Results, model: str) -> str:
+    """The same in every chart."""
+    return colour(list(dict.fromkeys([*results.study.members, *results.study.models])).index(model))
+
+
 def model_lines(results: Results, errors: pd.DataFrame, x: str, rivals: int) -> list[dict]:
     """The ensemble, the best base models and the better baseline."""
     base = results.ranking.index[results.ranking["kind"] == "base"]
     baseline = base.str.startswith(BASELINES)
-    styles = {PUBLISHED: {"color": INK, "width": 3}}
-    styles |= {name: {"color": colour(n)} for n, name in enumerate(base[~baseline][:rivals])}
+    styles: dict[str, dict] = {n: {"color": model_colour(results, n)} for n in base[~baseline][:rivals]}
     styles |= {name: {"color": "#888888", "dash": "dash"} for name in base[baseline][:1]}
+    styles[PUBLISHED] = {"color": INK, "width": 2.5}
     errors = errors[errors["level"] == results.bottom]
     means = errors.groupby(["model", x])["mae"].mean()
-    return [line(means[n].index, means[n], n, **style) for n, style in styles.items()]  # type: ignore[arg-type]
+    return [line(means[n].index, means[n], n, **style) for n, style in styles.items()]
 
 
 def errors_by_horizon(results: Results) -> Figure:
@@ -95,8 +100,8 @@ def errors_over_time(results: Results) -> Figure:
 def member_lines(results: Results, column: str) -> list[dict]:
     members = results.weights[results.weights["ensemble"] == PUBLISHED].groupby("model", sort=False)
     return [
-        line(rows["origin"], rows[column], name, colour(number))
-        for number, (name, rows) in enumerate(members)
+        line(rows["origin"], rows[column], name, model_colour(results, name))
+        for name, rows in members
     ]
 
 
@@ -136,5 +141,5 @@ def spf(table: pd.DataFrame) -> Figure:
         for number, (key, name) in enumerate(shown.items())
         if key in errors.index
     ]
-    error = axis("Mean absolute error (basis points)", rangemode="tozero")
+    error = axis("MAE (basis points)", rangemode="tozero")
     return figure(traces, axis("Quarters ahead", dtick=1), error)

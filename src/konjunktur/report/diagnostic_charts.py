@@ -61,6 +61,13 @@ def variable_name(results: Results, name: str) -> str:
     return results.nodes["name"].iloc[-1] if name == TARGET else label(name)
 
 
+def outward(x: float, y: float) -> str:
+    """Where a label stands clear of the arrows inside the circle."""
+    if abs(y) > 0.7:
+        return "top center" if y > 0 else "bottom center"
+    return "middle right" if x > 0 else "middle left"
+
+
 def granger_graph(results: Results, tests: pd.DataFrame) -> Figure:
     names = list(tests["cause"].unique())
     angles = np.pi / 2 + 2 * np.pi * np.arange(1, len(names) + 1) / len(names)
@@ -86,12 +93,12 @@ def granger_graph(results: Results, tests: pd.DataFrame) -> Figure:
         "x": x,
         "y": y,
         "text": [safe(variable_name(results, name)) for name in names],
-        "textposition": ["top center" if height > 0.01 else "bottom center" for height in y],
+        "textposition": [outward(*place) for place in places.values()],
         "mode": "markers+text",
         "marker": {"size": 14, "color": [ACCENT if name == TARGET else INK for name in names]},
         "hoverinfo": "skip",
     }
-    across, up = axis(visible=False, range=[-1.45, 1.45]), axis(visible=False, range=[-1.25, 1.25])
+    across, up = axis(visible=False, range=[-1.8, 1.8]), axis(visible=False, range=[-1.25, 1.25])
     return figure([variables], across, up, annotations=arrows, height=400)
 
 

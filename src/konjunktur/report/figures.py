@@ -27,7 +27,9 @@ def safe(text: object) -> str:
 def numbers(values: Any, decimals: int = 5) -> Any:
     """Nested lists for JSON, with None for NaN."""
     array = np.round(np.asarray(values, dtype=float), decimals)
-    return np.where(np.isfinite(array), array.astype(object), None).tolist()
+    cells = array.astype(object)
+    cells[~np.isfinite(array)] = None
+    return cells.tolist()
 
 
 def line(x: Iterable[Any], y: Any, name: str, color: str, **style: Any) -> dict[str, Any]:

@@ -75,7 +75,7 @@ class Results:
 
     @cached_property
     def headline(self) -> int:
-        """The node that leads the report: the total, or the series that moves most like the rest."""
+        """The node that leads the report: the total, or the most typical series."""
         if self.panel.structure.total:
             return len(self.nodes) - 1
         moves = np.nan_to_num(changes(self.panel.target))

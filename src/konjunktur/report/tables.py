@@ -51,7 +51,7 @@ def leaderboard(results: Results) -> TextTable:
             "Bias",
             "Entropy",
             f"p against {baseline}",
-            "p against the best",
+            f"p against {tests['best'].iloc[0]}",
         ],
         [
             [

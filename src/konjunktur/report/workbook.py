@@ -61,9 +61,8 @@ def rankings(results: Results) -> pd.DataFrame:
     )
     for rank, column in (("rank_by_change", "change_from_latest"), ("rank_by_level", "forecast")):
         table.insert(0, rank, table[column].rank(method="min", ascending=False).astype(int))
-    return table.join(pd.DataFrame(results.groupings), rsuffix="_group").sort_values(
-        "rank_by_level"
-    )
+    groups = pd.DataFrame(results.groupings).drop(columns=table.columns, errors="ignore")
+    return table.join(groups).sort_values("rank_by_level")
 
 
 def notes(results: Results) -> pd.DataFrame:

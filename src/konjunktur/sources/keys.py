@@ -10,6 +10,14 @@ def loose(key: str) -> str:
     return key.lstrip("0") if key.isdecimal() else key
 
 
+def spellings(keys: Iterable[str]) -> dict[str, str]:
+    """For each key, the one spelling of all that are like it: the longest, then the commonest."""
+    counts = Counter(keys)
+    ranked = sorted(counts, key=lambda key: (len(key), counts[key], key))
+    best = {loose(key): key for key in ranked}
+    return {key: best[loose(key)] for key in counts}
+
+
 def match_keys(keys: Iterable[str], others: Iterable[str]) -> dict[str, str]:
     """For each key that has one, its counterpart: the same text, or else the only one like it."""
     wanted, offered = list(keys), set(others)

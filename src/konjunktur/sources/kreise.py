@@ -20,6 +20,9 @@ READABLE_AS = {
     "growing_/_shrinking_circles": "grow_shrink_cities",
     "urban_/_rural": "urban_rural",
 }
+# The features' names reach the report, where they say what marks a cluster.
+SPELLING = {"calss": "class", "commertial": "commercial", "_dept_": "_debt_", "patiants": "patients"}
+SPELLING |= {"restraunts": "restaurants", "forrest": "forest", "cemetry": "cemetery"}
 
 
 def kreis_table(files: Mapping[str, bytes], current: Collection[str]) -> SeriesTable:
@@ -54,6 +57,7 @@ def by_kreis(content: bytes) -> pd.DataFrame:
 def structural_features(features: pd.DataFrame, groups: pd.DataFrame) -> pd.DataFrame:
     # `cluster` is another team's result, not a feature.
     features = features.drop(columns=["cluster", "kreis", "ags2"]).rename(columns=READABLE_AS)
+    features.columns = features.columns.to_series().replace(SPELLING, regex=True).to_list()
     numbers = features.iloc[:, :-CATEGORICAL_FEATURES].astype(float)
     categories = features.iloc[:, -CATEGORICAL_FEATURES:].astype("str")
     categories = categories.assign(**groups.filter(categories.columns).astype("str"))

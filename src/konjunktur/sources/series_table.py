@@ -8,10 +8,12 @@ import pandas as pd
 
 from konjunktur.errors import UserError, listing
 from konjunktur.hierarchy import TOTAL
+from konjunktur.sources.keys import spellings
 from konjunktur.sources.reader.grid import grids
 from konjunktur.sources.reader.numbers import BadNumber, Numbers
 from konjunktur.sources.reader.table import Table, plain
 
+ID_NAMES = {"id", "unique id"}
 PARENT_NAME = r"(parent|level|group|land|state|region|sector|cluster|country|ags)( ?\d| id| code)?"
 
 
@@ -22,9 +24,8 @@ class SeriesTable(NamedTuple):
 
 def read_series_table(name: str, content: bytes, parents: list[str] | None) -> SeriesTable:
     """Without `parents`, they are the columns of labels that nest in one another."""
-    table = headed_table(name, content)
+    table, key = headed_table(name, content)
     wanted = None if parents is None else [table.find(parent) for parent in parents]
-    key = table.find(next(h for h in table.header if plain(h) in ("id", "unique id")))
     columns = {"id": pd.Series(np.asarray(table.ids(key)), dtype="str")}
     for column in table.used(range(len(table.header))):
         title = plain(table.title(column))
@@ -39,7 +40,8 @@ def read_series_table(name: str, content: bytes, parents: list[str] | None) -> S
         ):
             columns[title] = number_column(table, column, columns["id"])
         else:
-            columns[title] = pd.Series(np.asarray(table.column(column)), dtype="str")
+            labels = pd.Series(np.asarray(table.column(column)), dtype="str")
+            columns[title] = labels if title == "name" else labels.map(spellings(labels))
     frame = pd.DataFrame(columns).drop_duplicates().reset_index(drop=True)
     if (twice := frame["id"][frame["id"].duplicated()]).size:
         raise UserError(f"{name}: these ids have two different rows: {listing(twice)}.")
@@ -49,15 +51,21 @@ def read_series_table(name: str, content: bytes, parents: list[str] | None) -> S
     return SeriesTable(frame, sorted(chosen, key=lambda parent: -frame[parent].nunique()))
 
 
-def headed_table(name: str, content: bytes) -> Table:
+def headed_table(name: str, content: bytes) -> tuple[Table, int]:
+    """The table, and its column of ids."""
     for grid in grids(name, content).values():
         for row in range(min(len(grid.codes), 60)):
             header = list(grid.text(row, slice(None)))
-            if {"id", "unique id"} & set(map(plain, header)):
-                # A line with one cell in a wider table is a footnote.
+            if ID_NAMES & set(map(plain, header)):
+                # Words alone on a line of a wider table are a footnote.
                 cells = grid.filled[row + 1 :].sum(axis=1)
-                rows = row + 1 + np.flatnonzero(cells >= min(2, grid.filled[row].sum()))
-                return Table(Numbers(grid), header, rows)
+                one_word = grid.texts.str.fullmatch(r"\S+").to_numpy()[grid.codes[row + 1 :, 0]]
+                rows = row + 1 + np.flatnonzero(one_word | (cells >= min(2, grid.filled[row].sum())))
+                numbers = Numbers(grid)
+                key = next(c for c, title in enumerate(header) if plain(title) in ID_NAMES)
+                # A line with neither an id nor a number gives the units.
+                rows = rows[grid.filled[rows, key] | numbers.numeric[grid.codes[rows]].any(axis=1)]
+                return Table(numbers, header, rows), key
     raise UserError(f"{name}: the table of series needs a column 'id'.")
 
 

@@ -8,11 +8,12 @@ import pandas as pd
 from konjunktur.errors import UserError, listing
 from konjunktur.months import YEAR, month_text, parse_month
 from konjunktur.notes import Note
-from konjunktur.panel import Structure
+from konjunktur.panel import Panel, Structure
 from konjunktur.sources import bundesagentur, kreise
 from konjunktur.sources.keys import match_keys
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.reader import Monthly, read_monthly
+from konjunktur.sources.reader.frequency import not_monthly
 from konjunktur.sources.series_table import SeriesTable, read_series_table
 from konjunktur.study.inputs import Data
 
@@ -28,12 +29,20 @@ class Target:
     notes: list[Note]
     description: str
 
+    @property
+    def last_month(self) -> int:
+        return int(self.values.columns[-1])
+
+    def panel(self, covariates: pd.DataFrame) -> Panel:
+        values = self.values.to_numpy()
+        return Panel(values, self.last_month, self.series, covariates, self.structure)
+
 
 def read_target(raw: Raw, data: Data) -> Target:
     monthly, described = read_files(raw, data)
     name = raw.content(data)[0]
     if monthly.frequency == "quarterly":
-        raise UserError(f"{name}: the data is quarterly. Forecasts need monthly data.")
+        raise UserError(f"{name}: {not_monthly(monthly.frequency)}")
     values = monthly.values.loc[:, parse_month(data.start) if data.start else None :]
     if values.empty:
         raise UserError(f"{name}: there are no values from {data.start} on.")
@@ -47,7 +56,7 @@ def read_target(raw: Raw, data: Data) -> Target:
         series["name"] = series["id"].map(monthly.names)
     values, timing_notes = current_series(values.sort_index(), name)
     series = series.set_index("id").loc[values.index].rename_axis("id").reset_index()
-    series["name"] = series["name"].replace("", None).fillna(series["id"]).astype("str")
+    series["name"] = series["name"].astype("str").replace("", None).fillna(series["id"])
 
     parents = described.parents if described else []
     structure = Structure(

@@ -11,7 +11,7 @@ class Source(Settings):
     """Monthly data in a file. With `--env live`, a `fred` series takes the file's place."""
 
     file: str | None = None
-    fred: str | None = Field(None, pattern=r"^[A-Za-z0-9_]+$")
+    fred: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_]+$")
     sheet: str | None = None
     id_column: str | None = None
     date_column: str | None = None
@@ -55,13 +55,13 @@ class Data(Source):
 class Covariate(Source):
     transform: Literal["level", "difference", "log_difference", "year_on_year"] = "level"
     # Months from the end of the period until its value is out, beyond the target's own delay.
-    release_lag: int = Field(1, ge=0)
+    release_lag: int = Field(default=1, ge=0)
 
 
 class OutsideForecast(Source):
     """Someone else's forecasts of one series: at one `horizon`, or with an `origin_column`."""
 
-    horizon: int | None = Field(None, ge=1)
+    horizon: int | None = Field(default=None, ge=1)
     dated: Literal["origin", "target"] = "origin"
     origin_column: str | None = None
     series: str | None = None

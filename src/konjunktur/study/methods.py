@@ -14,8 +14,8 @@ class Backtest(Settings):
     """Which origins are forecast, and which of them are scored."""
 
     start: Month | None = None
-    every: int = Field(1, ge=1)
-    origins: int = Field(24, ge=1)
+    every: int = Field(default=1, ge=1)
+    origins: int = Field(default=24, ge=1)
     score_from: Month | None = None
     score_until: Month | None = None
     # Also score the latest origins, some of whose outcomes are still to come.
@@ -35,16 +35,16 @@ class Clustering(Settings):
 
 
 class Reconciliation(Settings):
-    methods: list[Reconciler] = Field(["BU", "MinT"], min_length=1)
+    methods: list[Reconciler] = Field(default=["BU", "MinT"], min_length=1)
     # Each is the middle level of a further hierarchy, beside the study's own.
     clusterings: list[Name] = Field(default_factory=list)
 
 
 class Ensemble(Settings):
-    members: list[str] | None = Field(None, min_length=1)
+    members: list[str] | None = Field(default=None, min_length=1)
     compare: list[Scheme] = Field(default_factory=list)
-    threshold: float = Field(0.75, ge=0, le=1)
-    entropy_window: int = Field(24, ge=8)
+    threshold: float = Field(default=0.75, ge=0, le=1)
+    entropy_window: int = Field(default=24, ge=8)
 
 
 class Report(Settings):
@@ -58,7 +58,7 @@ class Report(Settings):
 class Compute(Settings):
     """Where the work is done. None of this changes a number."""
 
-    workers: int | None = Field(None, ge=1)
+    workers: int | None = Field(default=None, ge=1)
     dask: str | None = None
     cache: str | None = "data/09_cache"
-    cache_megabytes: float = Field(2000, gt=0)
+    cache_megabytes: float = Field(default=2000, gt=0)

@@ -43,7 +43,7 @@ def variants_of(model: str, settings: Reconciliation) -> list[Variant]:
 class Study(Settings):
     data: Data
     models: dict[Name, SerializeAsAny[Model]] = Field(min_length=1)
-    horizon: int = Field(3, ge=1, le=LONGEST_HORIZON)
+    horizon: int = Field(default=3, ge=1, le=LONGEST_HORIZON)
     covariates: dict[Name, Covariate] = Field(default_factory=dict)
     outside: dict[Name, OutsideForecast] = Field(default_factory=dict)
     spf: Survey | None = None

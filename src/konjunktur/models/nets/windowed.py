@@ -15,7 +15,7 @@ from konjunktur.models.covariates import Standardiser
 from konjunktur.models.movements import Movements, movement_scale
 from konjunktur.models.nets.fitted import FITTED_MONTHS, fitted_table
 from konjunktur.models.nets.settings import NetModel
-from konjunktur.models.pooled.common import CommonRule, fit_common, predict_common
+from konjunktur.models.pooled.common import CommonRule, fit_common, predict_common, reach
 from konjunktur.months import YEAR
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class WindowedNet(NetModel):
         steps, rows, origins, signs = cells
         examples = Examples(
             lambda drawn: windows(*cells[:, drawn]),
-            (signs * outcomes[steps, rows, origins] / np.sqrt(steps + 1))[:, None],
+            (signs * outcomes[steps, rows, origins] / reach(steps + 1))[:, None],
             held_out[origins + steps + 1],
         )
         self._common = fit_common(windows.movements, horizon)
@@ -122,7 +122,7 @@ class WindowedNet(NetModel):
             ],
             axis=0,
         )
-        outcomes = (outputs[..., 0] * np.sqrt(steps + 1)).reshape(self.seeds, -1, horizon)
+        outcomes = (outputs[..., 0] * reach(steps + 1)).reshape(self.seeds, -1, horizon)
         if len(self._scale) == 1:
             return outcomes
         linear = predict_common(self._common[:horizon], windows.movements, origin)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from konjunktur.arrays import Floats, known_mean, typical_size
+from konjunktur.arrays import Floats, Ints, known_mean, typical_size
 from konjunktur.models.movements import Movements
 from konjunktur.models.pooled.huber import huber_ridge
 from konjunktur.models.pooled.inputs import Columns, Momentum
@@ -16,7 +16,14 @@ CARRIED_ON = {"recent": 0.3, "drift": 0.4}
 DAMPING = 0.9
 # Momentum beyond this many times its usual size is not believed.
 MOMENTUM_LIMIT = 3.5
-HALF_LIFE, PRIOR_MONTHS = 120.0, 30.0
+HALF_LIFE, PRIOR_MONTHS = 120.0, 10.0
+# Covariates are many, and most add little, so they need this many times the evidence.
+COVARIATE_DOUBT = 4
+
+
+def reach(steps: int | Ints) -> Floats:
+    """How far a fading monthly movement carries over so many months."""
+    return (1 - np.power(DAMPING, steps)) / (1 - DAMPING)
 
 
 @dataclass(frozen=True)
@@ -34,10 +41,12 @@ class CommonRule:
         seasonal = [name.startswith("season") for name in columns]
         limits = np.where(seasonal, np.inf, MOMENTUM_LIMIT * typical_size(inputs.T))
         inputs = np.clip(inputs, -limits, limits)
-        reach = (1 - DAMPING**step) / (1 - DAMPING)
-        prior = reach * np.array([CARRIED_ON.get(name, 0.0) for name in columns])
+        prior = reach(step) * np.array([CARRIED_ON.get(name, 0.0) for name in columns])
         rest = outcome[known] - inputs @ prior
-        learnt, _ = huber_ridge(inputs, rest, weights[known], prior_months / known.sum(), rounds=5)
+        # Outcomes over `step` months overlap, and so say less than their number suggests.
+        covariates = np.array([name.startswith("covariate") for name in columns])
+        months = prior_months * step * np.where(covariates, COVARIATE_DOUBT, 1)
+        learnt, _ = huber_ridge(inputs, rest, weights[known], months / known.sum(), rounds=5)
         return cls(list(columns), limits, prior + learnt)
 
     def predict(self, columns: Columns) -> Floats:

@@ -16,7 +16,7 @@ def mean_squares(inputs: Floats, weights: Floats) -> Floats:
 
 
 def huber_ridge(
-    inputs: Floats, target: Floats, weights: Floats, shrinkage: float, rounds: int
+    inputs: Floats, target: Floats, weights: Floats, shrinkage: float | Floats, rounds: int
 ) -> tuple[Floats, Floats]:
     """The coefficients and the final weights, by iteratively reweighted least squares.
 

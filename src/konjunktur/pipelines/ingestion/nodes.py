@@ -18,10 +18,8 @@ from konjunktur.terminal import say
 def ingest(raw: Raw, data: Data, covariates: dict[str, Covariate]) -> tuple[Panel, Tables]:
     target = read_target(raw, data)
     say(f"Read {raw.content(data)[0]}: {target.description}")
-    last_month = int(target.values.columns[-1])
-    values, covariate_notes = read_covariates(raw, covariates, last_month)
-    panel = Panel(target.values.to_numpy(), last_month, target.series, values, target.structure)
-    return panel, {"notes": note_table(target.notes + covariate_notes)}
+    values, covariate_notes = read_covariates(raw, covariates, target.last_month)
+    return target.panel(values), {"notes": note_table(target.notes + covariate_notes)}
 
 
 def read_map(raw: Raw, panel: Panel, settings: Map, data: Data) -> Tables:

@@ -38,10 +38,17 @@ def date_row(grid: Grid) -> DateRow | None:
             if set(np.diff([int(texts[column]) for column in years_only])) in ({1}, {-1}):
                 dates = {column: f"{texts[column]}-12" for column in years_only}
                 dates = dates if len(dates) > 3 and not has_month_names(grid, row + 1) else {}
-        if len(set(dates.values())) >= 3 and 2 * len(dates) > grid.filled[row].sum():
+        if 2 * len(dates) > grid.filled[row].sum() and is_a_run(dates):
             return DateRow(int(row), dates)
         above = texts
     return None
+
+
+def is_a_run(dates: dict[int, str]) -> bool:
+    """Numbers that only look like months, such as 200105, lie years apart."""
+    readings = filter(None, map(read_date, set(dates.values())))
+    years = sorted(day.year for reading in readings if (day := reading[0] or reading[1]))
+    return len(years) >= 3 and np.median(np.diff(years)) <= 1
 
 
 def has_month_names(grid: Grid, row: int) -> bool:
@@ -65,7 +72,8 @@ def series_rows(numbers: Numbers, found: DateRow) -> Table:
     # A footnote's commas can spill its words into the first few months.
     substantial = filled[:, min(3, len(columns) - 1) :].any(axis=1)
     before_end = np.maximum.accumulate(substantial[::-1])[::-1]
-    kept = filled.any(axis=1) & before_end & ~repeated & ~column_numbers
+    units = ~grid.filled[rows, 0] & ~numbers.numeric[codes].any(axis=1) & (rows == found.row + 1)
+    kept = filled.any(axis=1) & before_end & ~(repeated | column_numbers | units)
     return Table(numbers, header, rows[kept])
 
 
@@ -74,15 +82,18 @@ def months_across(numbers: Numbers, found: DateRow, source: Source, known_ids: l
     grid, columns = table.grid, list(found.dates)
     if not len(table.rows):
         raise grid.error("there are no values below the months.", found.row)
-    labels = table.used(range(columns[0]))
+    labels = table.used(
+        [column for column in range(len(table.header)) if column not in found.dates]
+    )
     labels = [column for column in labels if grid.filled[table.rows, column].any()]
     if source.id_column:
         key: int | None = table.find(source.id_column)
     else:
         key = table.id_column(labels, known_ids)
-        key = max(labels, key=table.distinct, default=None) if key is None else key
+        leading = [column for column in labels if column < columns[0]] or labels
+        key = max(leading, key=table.distinct, default=None) if key is None else key
     if key is None and len(table.rows) > 1:
-        raise grid.error("no column before the months holds the series' ids.", found.row)
+        raise grid.error("no column beside the months holds the series' ids.", found.row)
     ids = pd.Categorical(["series"]) if key is None else table.ids(key)
     at_row, at_column = np.indices((len(table.rows), len(columns))).reshape(2, -1)
     return Cells(

@@ -11,6 +11,7 @@ import pandas as pd
 
 from konjunktur.arrays import Bools, Ints
 from konjunktur.sources.reader.dates import from_excel_serial, is_year, month_of_year, read_date
+from konjunktur.sources.reader.frequency import not_monthly
 from konjunktur.sources.reader.numbers import Numbers
 from konjunktur.sources.reader.table import Table, plain
 from konjunktur.study.inputs import Source
@@ -67,10 +68,8 @@ class DateColumn:
             return cls.of(
                 numbers, (years[0], months[0]), lambda y, m: f"{y}-{month_of_year(m) or m}"
             )
-        if years:  # Years are kept as dates so that the frequency can be named.
-            return cls.of(
-                numbers, (years[0],), lambda year: f"{year}-12" if is_year(year) else year
-            )
+        if years:
+            raise grid.error(not_monthly("annual"))
         raise grid.error(
             "no row or column of months was found. Months may look like 2021-05, 01.05.2021, "
             "2021M05 or May 2021."
@@ -98,9 +97,11 @@ class DateColumn:
         return Table(self.numbers, header, rows)
 
     def among_numbers(self) -> Bools:
-        """From the first row with a number to the last: not "As of; 01.06.2021" above or below."""
-        has_number = self.has_number
-        return np.maximum.accumulate(has_number) & np.maximum.accumulate(has_number[::-1])[::-1]
+        """From the first row with a number to the last, and any as full as those: which leaves
+        out "As of; 01.06.2021" above or below, but not a mistyped first value."""
+        has_number, filled = self.has_number, self.numbers.grid.filled.sum(axis=1)
+        inside = np.maximum.accumulate(has_number) & np.maximum.accumulate(has_number[::-1])[::-1]
+        return inside | (filled >= np.median(filled[inside])) if inside.any() else inside
 
     @cached_property
     def has_number(self) -> Bools:

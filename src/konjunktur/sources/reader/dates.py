@@ -57,7 +57,7 @@ def valid(year: str, month: str | int, day: str | int = 1) -> date | None:
 @lru_cache(maxsize=100_000)
 def read_date(text: str) -> Reading | None:
     """A day, a month as its first day, or a quarter as its last month. A year alone is no date."""
-    if len(text) > 40:
+    if len(text) > 40 or not text[:1].isalnum():
         return None
     text = TIME_OF_DAY.sub("", text.lower())
     tokens = TOKEN.findall(text)
@@ -70,7 +70,7 @@ def read_date(text: str) -> Reading | None:
     match shape.split():
         case ["6" | "8"] if text.isdecimal():
             found = valid(text[:4], text[4:6], text[6:] or 1)
-        case ["4", "1"] if re.search("[.,]", text):
+        case ["4", "1" | "2"] if "." in text and not re.fullmatch(r"(19|20)\d\d\.\d\d", text):
             found = None  # 2021.1 is a number, or October with its zero lost.
         case ["4", "1" | "2"] | ["4", "m", "1" | "2"] | ["4", "1" | "2", "1" | "2"]:
             found = None if "," in text else valid(*numbers)

@@ -73,12 +73,12 @@ def id_column(
     if source.id_column:
         return table.find(source.id_column)
     months = len(pd.unique(dates.codes))
-    whole = table.grid.texts.str.fullmatch(r"\d+").to_numpy()
+    key_like = table.grid.texts.str.fullmatch(r"\d+").to_numpy() | ~table.numbers.numeric
     labels = [
         column
         for column in candidates
         if column not in numeric
-        or (whole[table.codes(column)].all() and table.distinct(column) <= len(table.rows) / 2)
+        or (key_like[table.codes(column)].all() and table.distinct(column) <= len(table.rows) / 2)
     ]
     telling = [column for column in labels if pairs(table, column, dates.codes) > months]
     if (named := table.id_column(labels, known_ids if telling else [])) is not None:

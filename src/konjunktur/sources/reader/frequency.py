@@ -7,6 +7,10 @@ FREQUENCIES = {"daily": 4, "weekly": 20, "monthly": 45, "bimonthly": 75, "quarte
                "half-yearly": 270, "annual": np.inf}  # fmt: skip
 
 
+def not_monthly(frequency: str) -> str:
+    return f"the data is {frequency}. Forecasts need monthly data."
+
+
 def frequency_of(table: pd.DataFrame) -> str:
     """From the usual number of days between a series' dates, in a table sorted by both."""
     gaps = np.diff(table["day"].to_numpy().astype("datetime64[D]").astype(int))

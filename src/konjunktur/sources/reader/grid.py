@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from konjunktur.arrays import Bools, Floats, Ints
 from konjunktur.errors import UserError
@@ -85,18 +85,25 @@ def sample_rows(text: str, delimiter: str) -> list[list[str]]:
 
 
 def delimiter_of(text: str) -> str:
-    """The delimiter that splits most rows alike. The comma comes last: it may be a decimal mark."""
+    """The delimiter that splits most rows alike into most cells.
 
-    def agreement(delimiter: str) -> float:
-        widths = Counter(len(row) for row in sample_rows(text[:100_000], delimiter) if len(row) > 1)
-        return max(widths.values(), default=0) * (0.6 if delimiter == "," else 1)
+    The csv module's sniffer is misled by title rows and by decimal commas.
+    """
+    sample = "\n".join(
+        re.sub(r"(?<=\d),(?=\d)", ".", line) if re.search("[;\t|]", line) else line
+        for line in text[:200_000].splitlines()
+    )
 
-    return max(",;\t|", key=agreement)
+    def agreement(delimiter: str) -> tuple[int, int]:
+        widths = Counter(len(row) for row in sample_rows(sample, delimiter) if len(row) > 1)
+        return max((width * rows for width, rows in widths.items()), default=0), widths.total()
+
+    return max(";\t,|", key=agreement)
 
 
 def text_grid(source: str, content: bytes) -> Grid:
-    decoded = from_bytes(content, cp_isolation=["utf_8", "cp1252", "utf_16"], threshold=1).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise UserError(f"{source}: this is no CSV, Excel or Parquet file.")
     if not text.strip():
         raise UserError(f"{source}: the file is empty.")

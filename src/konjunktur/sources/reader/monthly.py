@@ -9,10 +9,11 @@ import pandas as pd
 from konjunktur.arrays import Ints
 from konjunktur.errors import UserError, listing, suggestion
 from konjunktur.months import month_text
+from konjunktur.sources.keys import spellings
 from konjunktur.sources.reader.across import date_row, months_across
 from konjunktur.sources.reader.dates import settle
 from konjunktur.sources.reader.down import months_down
-from konjunktur.sources.reader.frequency import complete_months, frequency_of
+from konjunktur.sources.reader.frequency import complete_months, frequency_of, not_monthly
 from konjunktur.sources.reader.grid import Grid, grids
 from konjunktur.sources.reader.numbers import BadNumber, Numbers
 from konjunktur.sources.reader.table import Cells
@@ -52,10 +53,8 @@ def read_monthly(
             f"{name}: the sheets {listing(readable)} all hold monthly data. Choose one with "
             "--sheet ('sheet' in a study)."
         )
-    largest = max(grid.codes.size for grid in sheets.values())
-    for size, error in errors:
-        if size == largest and not readable:
-            raise error
+    if not readable:  # The largest sheet is the likeliest to be meant.
+        raise max(errors, key=lambda sized: sized[0])[1]
     return next(iter(readable.values()))
 
 
@@ -100,7 +99,7 @@ def to_monthly(numbers: Numbers, cells: Cells, source: Source) -> Monthly:
     )
     frequency = frequency_of(table.sort_values(["series", "day"]))
     if frequency not in ("daily", "weekly", "monthly", "quarterly"):
-        raise grid.error(f"the data is {frequency}. Forecasts need monthly data.")
+        raise grid.error(not_monthly(frequency))
     try:
         table["value"] = numbers.parse(cells.values, source.decimal)
         if (huge := table["value"].abs() > LARGEST_VALUE).any():
@@ -119,7 +118,19 @@ def to_monthly(numbers: Numbers, cells: Cells, source: Source) -> Monthly:
     calendar = np.arange(table["month"].min(), table["month"].max() + 1)
     values = np.full((len(ids), len(calendar)), np.nan)
     values[table["series"], table["month"] - calendar[0]] = table["value"]
-    return Monthly(pd.DataFrame(values, ids, calendar), frequency, cells.layout, cells.names)
+    wide = joined_spellings(pd.DataFrame(values, ids, calendar))
+    return Monthly(wide, frequency, cells.layout, cells.names)
+
+
+def joined_spellings(values: pd.DataFrame) -> pd.DataFrame:
+    """`1001` continues `01001`, as when a month is pasted from Excel, if they share no month."""
+    alike = values.index.map(spellings(values.index))
+    if alike.is_unique:
+        return values
+    overlapping = (values.groupby(alike).count() > 1).any(axis=1)
+    return values.groupby(
+        alike.where(~alike.isin(overlapping.index[overlapping]), values.index)
+    ).first()
 
 
 def without_repeats(table: pd.DataFrame, period: str, grid: Grid, cells: Cells) -> pd.DataFrame:

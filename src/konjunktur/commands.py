@@ -1,0 +1,125 @@
+"""The `konjunktur` command. Each subcommand imports what it needs, so that --help is quick.
+
+This file is not called cli.py, because Kedro would take its `run` for `kedro run`.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from konjunktur import __version__
+
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Folder for the results.  [default: data/08_reporting/STUDY]",
+)
+
+
+def pairs(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    for text in given:
+        if "=" not in text:
+            raise click.BadParameter(f"'{text}' must look like {option.metavar}.")
+    return dict(text.split("=", 1) for text in given)
+
+
+def names(context: click.Context, option: click.Parameter, given: str | None) -> list[str] | None:
+    return None if given is None else [name.strip() for name in given.split(",") if name.strip()]
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__)
+def main() -> None:
+    """Forecasts of monthly economic panels that add up, with honest intervals."""
+
+
+@main.command()
+@click.argument("study", required=False)
+@out_option
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    callback=pairs,
+    metavar="KEY=VALUE",
+    help="Change a setting, such as data.file=new.xlsx.",
+)
+@click.option("--env", help="Kedro environment: 'live' fetches the US data from FRED.")
+def run(study: str | None, out: Path | None, changes: dict[str, str], env: str | None) -> None:
+    """Run a STUDY, given by name or as a study file. Without one, run the two shipped studies."""
+    from konjunktur.project.running import chosen_studies, run_studies
+
+    run_studies(chosen_studies(study, changes, out, env), env)
+
+
+@main.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--series",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Table of id, and optionally name, weight, parent columns and features.",
+)
+@click.option(
+    "--horizon", type=click.IntRange(1, 60), default=3, show_default=True, help="Months ahead."
+)
+@click.option(
+    "--origins", type=click.IntRange(1), help="Past origins to score.  [default: up to 24]"
+)
+@click.option(
+    "--models", callback=names, metavar="A,B", help="Models, instead of those that suit the file."
+)
+@out_option
+@click.option("--sheet", help="The workbook's sheet.")
+@click.option("--id-column", help="The column of series ids.")
+@click.option("--date-column", help="The column of months.")
+@click.option("--value-column", help="The column of values.")
+@click.option(
+    "--where",
+    multiple=True,
+    callback=pairs,
+    metavar="COLUMN=VALUE",
+    help="Keep only these rows. The value's first words are enough.",
+)
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
+@click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
+@click.option("--parents", callback=names, metavar="A,B", help="The parent columns of --series.")
+@click.option("--sum", "sums", is_flag=True, help="Parents are sums, not weighted means.")
+@click.option("--unit", default="", help="The unit for the report, such as %.")
+def forecast(
+    file: Path,
+    series: Path | None,
+    horizon: int,
+    origins: int | None,
+    models: list[str] | None,
+    out: Path | None,
+    sums: bool,
+    unit: str,
+    **reading: Any,
+) -> None:
+    """Forecast the monthly series in a CSV, Excel or Parquet FILE."""
+    from konjunktur.drafting import draft_study, study_name
+    from konjunktur.study import parse_study
+    from konjunktur.study.files import write_study_file
+    from konjunktur.terminal import say
+
+    name = study_name(file)
+    folder = (out or Path("data/08_reporting", name)).absolute()
+    data = {
+        "file": str(file.absolute()),
+        "series": str(series.absolute()) if series else None,
+        "aggregate": "sum" if sums else None,
+        **reading,
+    }
+    report = {"title": file.stem, "unit": unit, "out": str(folder)}
+    settings = draft_study(name, data, horizon, origins, models) | {"report": report}
+    study = parse_study(name, settings)
+
+    from konjunktur.project.running import run_studies
+
+    run_studies({name: study}, env=None)
+    path = write_study_file(folder, name, settings)
+    say(f'To change the settings, edit {path.name} there and run: konjunktur run "{path}"')

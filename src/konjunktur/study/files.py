@@ -1,0 +1,51 @@
+"""Study files outside Kedro's configuration."""
+
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from konjunktur.errors import UserError
+
+
+def heading(body: str) -> str:
+    return (
+        "# Edit and rerun with `konjunktur run THIS_FILE`, or copy to conf/base/ to keep it.\n"
+        f"# Unedited, the settings below have the checksum {sha256(body.encode()).hexdigest()[:12]}.\n"
+    )
+
+
+def is_unedited(path: Path) -> bool:
+    text = path.read_text(encoding="utf-8", errors="replace")
+    body = text.split("\n", 2)[-1]
+    return text == heading(body) + body
+
+
+def write_study_file(folder: Path, name: str, settings: dict[str, Any]) -> Path:
+    """Write beside any study file that someone has edited, never over it."""
+    body = yaml.safe_dump({name: settings}, sort_keys=False, allow_unicode=True, width=200)
+    paths = (folder / f"study_{name}{f'_{n}' if n > 1 else ''}.yml" for n in count(1))
+    path = next(path for path in paths if not path.exists() or is_unedited(path))
+    path.write_text(heading(body) + body, encoding="utf-8")
+    return path
+
+
+def read_study_file(path: Path) -> dict[str, Any]:
+    try:
+        studies = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"Cannot read the study file {path}: {error}") from None
+    if not isinstance(studies, dict) or not all(isinstance(s, dict) for s in studies.values()):
+        raise UserError(f"{path} is no study file: it must hold a name, and settings below that.")
+    return studies
+
+
+def changed(settings: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """A copy with one setting changed, which is named like `data.file`."""
+    first, _, rest = key.partition(".")
+    inner = settings.get(first)
+    return settings | {
+        first: changed(inner if isinstance(inner, dict) else {}, rest, value) if rest else value
+    }

@@ -1,0 +1,26 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
+
+from support import MIRROR, ROOT
+
+os.environ["KONJUNKTUR_DATA_MIRROR"] = str(MIRROR)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """A copy of the project, without any results."""
+    folder = tmp_path_factory.mktemp("project")
+    for name in ("src", "conf/base", "conf/live", "data/01_raw/shipped", "notebooks"):
+        shutil.copytree(ROOT / name, folder / name)
+    for name in ("pyproject.toml", "README.md", ".telemetry", "conf/logging.yml"):
+        shutil.copy(ROOT / name, folder / name)
+    (folder / "conf/local").mkdir()
+    (folder / "conf/local/.gitkeep").touch()
+    return folder

@@ -1,0 +1,88 @@
+import json
+import os
+import signal
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from konjunktur.errors import UserError
+from konjunktur.report import publishing
+from konjunktur.report.publishing import Publication, publish
+
+
+def edition(text, names=("a.csv", "b.csv")):
+    return Publication(dict.fromkeys(names, text), {"packages": {"konjunktur": "0"}})
+
+
+def contents(folder):
+    """The files that the manifest lists, after checking that they are the ones it means."""
+    files = json.loads((folder / "manifest.json").read_bytes())["files"]
+    found = {name: (folder / name).read_bytes() for name in files}
+    assert {name: sha256(content).hexdigest() for name, content in found.items()} == files
+    return set(found.values())
+
+
+def killed_at_step(step, folder):
+    """Publish in a child process that is killed before its so-manyth change to the disk."""
+    if child := os.fork():
+        return os.waitpid(child, 0)[1] != 0
+    steps = count()
+
+    def fatal(function):
+        def call(*arguments, **options):
+            if next(steps) == step:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return function(*arguments, **options)
+
+        return call
+
+    for name in ("replace", "symlink", "link", "unlink", "fsync", "mkdir", "rmdir"):
+        setattr(os, name, fatal(getattr(os, name)))
+    publish(edition(b"new", ("b.csv", "c.csv")), folder)
+    os._exit(0)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_kill_at_any_step_leaves_one_whole_edition(tmp_path):
+    seen = set()
+    for step in count():
+        folder = tmp_path / str(step)
+        publish(edition(b"old"), folder)
+        if not killed_at_step(step, folder):
+            break
+        [survivor] = contents(folder)
+        seen.add(survivor)
+        publish(edition(b"next"), folder)
+        assert contents(folder) == {b"next"}
+        assert not any(path.is_symlink() for path in folder.iterdir())
+        assert {path.name for path in folder.glob("[!.]*")} == {"a.csv", "b.csv", "manifest.json"}
+    assert seen == {b"old", b"new"}
+
+
+def test_a_foreign_file_is_never_overwritten(tmp_path):
+    (tmp_path / "a.csv").write_text("mine")
+    with pytest.raises(UserError, match=r"a\.csv, which Konjunktur did not write"):
+        publish(edition(b"new"), tmp_path)
+    assert (tmp_path / "a.csv").read_text() == "mine"
+
+
+def test_an_edited_file_is_kept_beside_the_new_one(tmp_path):
+    publish(edition(b"old"), tmp_path)
+    (tmp_path / "a.csv").write_text("my notes")
+    publish(edition(b"new"), tmp_path)
+    assert contents(tmp_path) == {b"new"}
+    assert [path.read_text() for path in tmp_path.glob("a-edited-*.csv")] == ["my notes"]
+
+
+def test_publishing_works_without_links(tmp_path, monkeypatch):
+    def refuse(*arguments, **options):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    publish(edition(b"old"), tmp_path)
+    publish(edition(b"new", ["c.csv"]), tmp_path)
+    assert contents(tmp_path) == {b"new"}
+    assert not (tmp_path / publishing.STAGING).exists()

@@ -1,0 +1,67 @@
+import io
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from konjunktur.errors import UserError
+from konjunktur.sources.reader import read_monthly
+from konjunktur.sources.series_table import read_series_table
+from konjunktur.study.inputs import Source
+
+DATE_FORMATS = ["%Y-%m", "%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%YM%m", "%Y%m", "%B %Y", "%Y %b"]
+IDS = ["01001", "09162", "7", "Köln", "a b", "Süd, Stadt", "x;y", "<b>", "NA", "200105"]
+
+
+@st.composite
+def files(draw, kinds=("csv", "csv", "csv", "excel", "parquet")):
+    ids = draw(st.lists(st.sampled_from(IDS), min_size=1, max_size=5, unique=True))
+    first = f"{draw(st.integers(1950, 2030))}-{draw(st.integers(1, 12))}"
+    months = pd.period_range(first, periods=draw(st.integers(6, 30)), freq="M")
+    random = np.random.default_rng(draw(st.integers(0, 999)))
+    values = random.normal(0, draw(st.sampled_from([3, 5000])), (len(ids), len(months))).round(2)
+    values[:, 1:-1][random.random((len(ids), len(months) - 2)) < 0.1] = np.nan
+    panel = pd.DataFrame(values, pd.Index(ids, name="id"), months.asi8)
+
+    labels = months.to_timestamp().strftime(draw(st.sampled_from(DATE_FORMATS))).rename("date")
+    across = panel.set_axis(labels, axis=1)
+    long = across.stack().rename("value").sample(frac=1, random_state=0)
+    table = draw(st.sampled_from([across, across.T, long])).reset_index()
+    if (kind := draw(st.sampled_from(kinds))) != "csv":
+        buffer = io.BytesIO()
+        getattr(table, f"to_{kind}")(buffer, index=False)
+        return panel, buffer.getvalue()
+    delimiter, decimal = draw(st.sampled_from([",.", ";,", ";.", "\t.", "\t,"]))
+    text = table.to_csv(
+        index=False, sep=delimiter, decimal=decimal, na_rep=draw(st.sampled_from(["", ".", ":"]))
+    )
+    text = draw(st.sampled_from(["", "Monthly rates\n\n"])) + text
+    text += draw(st.sampled_from(["", "\nSource: own\n"]))
+    text = text.replace("\n", draw(st.sampled_from(["\n", "\r\n", "\r"])))
+    return panel, text.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "cp1252"])))
+
+
+@settings(max_examples=150)
+@given(files())
+def test_a_panel_in_any_layout_is_read_back(written):
+    panel, content = written
+    found = read_monthly("f", content, Source(file="f")).values
+    pd.testing.assert_frame_equal(found, panel.sort_index(), check_names=False)
+
+
+@settings(max_examples=250)
+@given(files(), st.data())
+def test_a_damaged_file_is_read_or_clearly_refused(written, data):
+    content = bytearray(written[1])
+    scraps = st.sampled_from([b"", b'"', b"\n", b",", b";", b"9", b"1e99", b"2021", b"\xff", b"id"])
+    for _ in range(data.draw(st.integers(1, 6))):
+        at = data.draw(st.integers(0, len(content)))
+        content[at : at + data.draw(st.sampled_from([0, 1, 3, 30, 5000]))] = data.draw(scraps)
+    with suppress(UserError):
+        values = read_monthly("f", bytes(content), Source(file="f")).values
+        assert values.index.is_unique
+        assert np.isfinite(values.to_numpy()).any()
+    with suppress(UserError):
+        assert read_series_table("f", bytes(content), None).table["id"].is_unique

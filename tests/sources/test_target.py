@@ -1,0 +1,133 @@
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from support import needs_real_data
+
+from konjunktur.errors import UserError
+from konjunktur.months import month_text, parse_month
+from konjunktur.pipelines.ingestion.nodes import ingest
+from konjunktur.sources import kreise
+from konjunktur.sources.files import read_file
+from konjunktur.sources.raw import Raw
+from konjunktur.sources.target import read_target
+from konjunktur.study.inputs import Covariate, Data
+
+VALUES = b"id,2021-01,2021-02,2021-03\n1001,1,2,4\n1002,2,3,3\n2000,5,5,6\n9999,1,1,1\n"
+
+
+def target(series, values=VALUES, **data):
+    return read_target(Raw({"v": values, "s": series}), Data(file="v", series="s", **data))
+
+
+def test_keys_match_across_files_and_the_rest_is_listed():
+    found = target(b"ID;Weight;Land\n01001;1,5;North\n01002;3;north\n02000;2;South\n03000;1;South\n")
+    assert list(found.values.index) == ["01001", "01002", "02000"]
+    assert list(found.series["weight"]) == [1.5, 3, 2]
+    assert found.series["Land"].nunique() == 2
+    assert {(note.kind, note.id) for note in found.notes} == {("left_out", "9999"), ("unmatched", "03000")}
+
+
+def test_nested_labels_are_parents_and_the_others_features():
+    series = b"id,half,county,kind,size\n1001,a,x,u,1\n1002,a,x,r,2\n2000,a,y,u,3\n9999,b,z,r,5\n"
+    assert target(series).structure.levels == ("series", "county", "half")
+    assert target(series, parents=["kind"]).structure.levels == ("series", "kind")
+
+
+@pytest.mark.parametrize(
+    ("series", "message"),
+    [
+        (b"id,weight\n1001,1\n1002,\n", "no positive weight: 1002"),
+        (b"id,land\n1001,a\n1002,,\n", "no 'land': 1002"),
+        (b"id,weight\n1001,1\n1001,2\n", "two different rows: 1001"),
+        (b"key,weight\n1001,1\n", "needs a column 'id'"),
+        (b"id\nabc\n", "none of its ids"),
+    ],
+)
+def test_a_faulty_table_of_series_is_refused(series, message):
+    with pytest.raises(UserError, match=message):
+        target(series)
+
+
+def test_a_quarterly_target_is_refused():
+    with pytest.raises(UserError, match="quarterly"):
+        read_target(Raw({"v": b"date,a\n2020Q1,1\n2020Q2,2\n2020Q3,2\n2020Q4,3\n"}), Data(file="v"))
+
+
+def agency_workbook(kreis_ids):
+    book = openpyxl.Workbook()
+    book.active.title = "Deckblatt"
+    months = pd.date_range("2022-01", periods=12, freq="MS").to_pydatetime()
+    for title, scale in (("Alo Quote", 1), ("Bezugsgrösse", 1000)):
+        sheet = book.create_sheet(title)
+        rows = [[], [], ["Arbeitslosenquoten"], ["Deutschland, Länder und Kreise"], ["2022"], [], []]
+        rows += [["Region", *months], [None, *range(1, 13)]]
+        labels = ["Deutschland", "01 Schleswig-Holstein", *(f"   {key} Ort {key}" for key in kreis_ids)]
+        for number, label in enumerate(labels):
+            rows.append([label, "-", "-", *[scale * (3 + number / 2)] * 7, 0, 0, "..."])
+        for row in [*rows, [], ["© Statistik der Bundesagentur für Arbeit"]]:
+            sheet.append(row)
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def test_the_agencys_workbook():
+    found = read_target(Raw({"v": agency_workbook(["01001", "01002", "02000"])}), Data(file="v"))
+    assert [month_text(m) for m in found.values.columns[[0, -1]]] == ["2022-03", "2022-09"]
+    assert list(found.values.iloc[:, 0]) == [4, 4.5, 5]
+    assert found.series.iloc[0].to_dict() == {
+        "id": "01001",
+        "name": "Ort 01001",
+        "land": "01",
+        "land_name": "Schleswig-Holstein",
+        "weight": 4000,
+    }
+
+
+@needs_real_data
+def test_a_newer_file_of_400_kreise_keeps_the_register():
+    files = {name: read_file(name) for name in kreise.FILES}
+    ids = list(kreise.by_kreis(files[kreise.INDEX]).index)
+    before = kreise.kreis_table(files, ids).table.set_index("id")["weight"]
+    ids.remove("16056")
+    plain = pd.DataFrame(5.0, [int(key) for key in ids], ["2024-01", "2024-02", "2024-03"]).to_csv()
+    for content in (agency_workbook(ids), plain.encode()):
+        found = read_target(Raw(files | {"v": content}), Data(file="v", regions="kreise"))
+        assert list(found.series["id"]) == sorted(ids)
+        assert found.series["land_name"].nunique() == 16
+        assert "east_west" in found.series
+    assert found.series["weight"].sum() == pytest.approx(before.sum())
+
+
+def released(content, **settings):
+    months = pd.period_range("2020-01", "2021-06", freq="M").astype(str)
+    raw = Raw({"v": pd.Series(1.0, months).to_csv().encode(), "c": content.encode()})
+    panel, tables = ingest(raw, Data(file="v"), {"x": Covariate(file="c", **settings)})
+    return panel.covariate_values("released")["x"], tables["notes"], panel
+
+
+def test_a_quarterly_covariate_is_carried_forward_from_its_release():
+    content = "date,gdp\n2019-10-01,100\n2020-01-01,110\n2020-04-01,99\n2020-07-01,99\n"
+    values, notes, panel = released(content, transform="difference", release_lag=1)
+    assert values["2020-03":"2020-07"].tolist() == pytest.approx([np.nan, 10, 10, 10, -11], nan_ok=True)
+    assert values["2021-06"] == 0
+    assert list(notes["kind"]) == ["stale_covariate"]
+    history = panel.history(panel.values, np.zeros(1, dtype=int)).until(parse_month("2020-06"))
+    assert history.covariates[0, -1] == 10
+
+
+@pytest.mark.parametrize(
+    ("transform", "expected"), [("log_difference", 100 * np.log(1.01)), ("year_on_year", 12.6825)]
+)
+def test_a_gap_in_a_covariate_looks_nowhere_ahead(transform, expected):
+    index = pd.Series(1.01 ** np.arange(40), pd.period_range("2018-03", periods=40, freq="M"))
+    index["2020-10"] = np.nan
+    values, notes, _ = released(index.to_csv(), transform=transform, release_lag=0)
+    np.testing.assert_allclose(values, expected, rtol=1e-4)
+    assert list(notes["month"]) == ["2020-10"]
+    index["2020-11":] *= 2
+    changed = released(index.to_csv(), transform=transform, release_lag=0)[0]
+    pd.testing.assert_series_equal(changed[:"2020-10"], values[:"2020-10"])

@@ -8,8 +8,10 @@ The panel is long (`unique_id, ds, y`), complete, and ends with the last origin'
 import sys
 import time
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ import pandas as pd
 HORIZON = 3
 
 
-def statsforecast_model(name: str):
+def statsforecast_model(name: str) -> Any:
     from statsforecast import models
 
     if name == "sarima":
@@ -60,7 +62,7 @@ def lightgbm(panel: pd.DataFrame, origins: int) -> pd.DataFrame:
     return engine.cross_validation(panel, n_windows=origins, h=HORIZON, step_size=1, refit=3)
 
 
-def each_origin(panel: pd.DataFrame, origins: int, forecast) -> pd.DataFrame:
+def each_origin(panel: pd.DataFrame, origins: int, forecast: Callable) -> pd.DataFrame:
     """Call `forecast(series x month)`, which gives named arrays of series x horizon."""
     wide = panel.pivot(index="unique_id", columns="ds", values="y")
     tables = []
@@ -88,7 +90,7 @@ def chronos(panel: pd.DataFrame, origins: int) -> pd.DataFrame:
     return each_origin(panel, origins, forecast)
 
 
-def sarimax(series: np.ndarray):
+def sarimax(series: np.ndarray) -> Any:
     from statsmodels.tsa.statespace.sarimax import SARIMAX
 
     return SARIMAX(series, order=(1, 1, 1), seasonal_order=(1, 0, 1, 12))

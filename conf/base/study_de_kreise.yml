@@ -17,13 +17,15 @@ de_kreise:
     seasonal_step:
     pooled:
     pooled_log: {transform: log}
-    sarima:
-    sarima_log: {transform: log}
+    pooled_level: {transform: level}
+    sarima: {transform: log}
     var: {clustering: pca}
-    mlp:
+    mlp: {seeds: 3}
   reconcile:
-    sarima_log: {methods: [BU, MinT]}
+    sarima: {methods: [BU, MinT]}
   ensemble:
+    # The choice follows docs/comparison.md, on origins before the scored ones.
+    members: [pooled, pooled_log, pooled_level, sarima, mlp]
     compare: [equal]
   report:
     title: Unemployment rate in Germany's Kreise

@@ -35,7 +35,7 @@ def suitable_models(count: int, months: int, positive: bool, horizon: int) -> di
         models["seasonal_step"] = {}
     if months < 2 * YEAR + horizon:
         return models
-    models |= {"pooled": {}, "sarima": {}}
+    models |= {"pooled": {}, "pooled_level": {"transform": "level"}, "sarima": {}}
     if positive:
         models |= {"pooled_log": {"transform": "log"}, "sarima_log": {"transform": "log"}}
     if months >= 5 * YEAR:

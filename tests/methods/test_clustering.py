@@ -43,7 +43,10 @@ def test_k_is_chosen_and_clusters_are_described():
 
 
 def test_a_column_is_a_clustering():
-    assert adjusted_rand_score(TRUTH, planted(method="column", column="kind")["members"]["cluster"]) == 1
+    assert (
+        adjusted_rand_score(TRUTH, planted(method="column", column="kind")["members"]["cluster"])
+        == 1
+    )
     with pytest.raises(UserError, match="Did you mean 'kind'"):
         planted(method="column", column="knd")
 
@@ -52,5 +55,7 @@ def test_a_column_is_a_clustering():
 @pytest.mark.parametrize("method", ["pca", "tsne", "comovement"])
 def test_tiny_panels_without_features(count, method):
     series = pd.DataFrame({"id": list("abc")[:count]})
-    tables = cluster(Clustering(method=method, k=4), series, series[[]], History.of(simulated(count)))
+    tables = cluster(
+        Clustering(method=method, k=4), series, series[[]], History.of(simulated(count))
+    )
     assert list(tables["clusters"]["size"]) == [1] * count

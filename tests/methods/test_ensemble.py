@@ -47,7 +47,9 @@ def test_a_bad_model_barely_moves_the_published_ensemble(spoilt):
 
 def test_entropy_tilts_between_equally_accurate_models():
     patterned = lfilter([1], [1, -0.8], noise(1), axis=1)
-    patterned *= np.abs(noise(0)).mean((0, 2), keepdims=True) / np.abs(patterned).mean((0, 2), keepdims=True)
+    patterned *= np.abs(noise(0)).mean((0, 2), keepdims=True) / np.abs(patterned).mean(
+        (0, 2), keepdims=True
+    )
     record = record_of([noise(0), patterned])
     weights = combine(record, ["white", "patterned"])[1]["weight"].to_numpy().reshape(-1, 2)
     assert weights[0, 0] == 0.5

@@ -37,4 +37,6 @@ def test_perfect_monthly_forecasts_give_the_quarters_averages(known):
     perfect = rate.to_numpy()[origins[:, None] + np.arange(1, 15)][None]
     table = quarterly_forecasts(rate, Forecasts(pd.DataFrame(), origins, perfect), known)
     assert list(table["quarter"][:5]) == [12, 15, 18, 21, 24]
-    assert list(table["forecast"]) == pytest.approx([rate[q : q + 3].mean() for q in table["quarter"]])
+    assert list(table["forecast"]) == pytest.approx(
+        [rate[q : q + 3].mean() for q in table["quarter"]]
+    )

@@ -83,7 +83,9 @@ def test_a_series_behind_is_forecast_from_its_own_last_month(result, values, ser
     assert list(rows(result, BEHIND)["horizon"]) == [1, 2, 3]
     parent = rows(result, "R0", "region").set_index("month")["forecast"]
     children = values[:4].T.combine_first(
-        result.forecasts.query("level == 'series'").pivot(index="month", columns="id", values="forecast")
+        result.forecasts.query("level == 'series'").pivot(
+            index="month", columns="id", values="forecast"
+        )
     )
     expected = np.average(children.loc[parent.index, values.index[:4]], 1, series["weight"][:4])
     np.testing.assert_allclose(parent, expected)
@@ -113,7 +115,9 @@ def test_sums_negative_values_and_an_upper_limit(tmp_path):
 
 def test_a_study_may_allow_negative_forecasts(tmp_path):
     falling = wide(np.linspace(9, 0.1, 60)[None] + np.random.default_rng(0).normal(0, 0.01, 60))
-    result = run_study(tmp_path, falling, data={"may_be_negative": True}, models={"seasonal_step": {}})
+    result = run_study(
+        tmp_path, falling, data={"may_be_negative": True}, models={"seasonal_step": {}}
+    )
     assert result.forecasts["forecast"].min() < 0
 
 

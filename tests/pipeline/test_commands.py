@@ -21,7 +21,10 @@ def test_forecast_says_what_it_read_and_leaves_a_study_that_reruns(tmp_path):
     assert (run.returncode, run.stderr) == (0, "")
     assert "10 series, 2012-01 to 2017-06 (months across" in run.stdout
     first = Output(tmp_path / "out")
-    assert sorted(set(first.backtest["origin"])) == ["2016-12", *(f"2017-0{m}" for m in range(1, 5))]
+    assert sorted(set(first.backtest["origin"])) == [
+        "2016-12",
+        *(f"2017-0{m}" for m in range(1, 5)),
+    ]
     assert list(first.forecasts["level"].unique()) == ["series", "region", "total"]
     assert first.forecasts["id"][0] == "001"
 
@@ -37,7 +40,10 @@ def test_refusals_are_messages_and_touch_nothing(tmp_path):
     for arguments, message in (
         (["forecast", "annual.csv"], "annual"),
         (["forecast", "forecasts.csv", "--models", "arima"], "unknown model 'arima'"),
-        (["forecast", "forecasts.csv", "--out", "."], "forecasts.csv, which Konjunktur did not write"),
+        (
+            ["forecast", "forecasts.csv", "--out", "."],
+            "forecasts.csv, which Konjunktur did not write",
+        ),
         (["run", "de_kriese"], "Did you mean 'de_kreise'"),
     ):
         run = command(tmp_path, *arguments)
@@ -69,7 +75,9 @@ def test_the_draft_suits_the_file(tmp_path):
 
 def test_the_guide_to_adding_a_model_works(project):
     guide = (ROOT / "docs/adding-a-model.md").read_text()
-    [code], [line] = (re.findall(f"```{kind}\n(.*?)```", guide, re.S) for kind in ("python", "yaml"))
+    [code], [line] = (
+        re.findall(f"```{kind}\n(.*?)```", guide, re.S) for kind in ("python", "yaml")
+    )
     (project / "src/konjunktur/models/drift.py").write_text(code)
     wide(np.arange(100.0, 160)[None]).to_csv(project / "line.csv")
     study = "trial:\n  data: {file: line.csv}\n  models:\n" + textwrap.indent(line.strip(), "    ")
@@ -82,7 +90,10 @@ def test_the_guide_to_adding_a_model_works(project):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_package_runs_in_an_empty_folder(project, tmp_path, source):
-    pip, offline = [sys.executable, "-m", "pip"], ["--no-deps", "--no-index", "--no-build-isolation"]
+    pip, offline = (
+        [sys.executable, "-m", "pip"],
+        ["--no-deps", "--no-index", "--no-build-isolation"],
+    )
     if source == "wheel":
         command(tmp_path, "wheel", *offline, project, program=pip).check_returncode()
         [package] = tmp_path.glob("*.whl")
@@ -94,13 +105,17 @@ def test_the_installed_package_runs_in_an_empty_folder(project, tmp_path, source
             command(clone, *step.split(), program=git).check_returncode()
         package = f"git+{clone.as_uri()}"
     site, empty = tmp_path / "site", tmp_path / "empty"
-    command(tmp_path, "install", *offline, "--target", site, package, program=pip).check_returncode()
+    command(
+        tmp_path, "install", *offline, "--target", site, package, program=pip
+    ).check_returncode()
     empty.mkdir()
 
     script = "import konjunktur.locations as at; print(at.CONF)"
     where = command(empty, program=[sys.executable, "-c", script], PYTHONPATH=str(site))
     assert where.stdout.startswith(str(site))
     quick = "--set", "models={naive: }", "--set", "reconcile={}"
-    run = command(empty, "run", *quick, program=[str(site / "bin/konjunktur")], PYTHONPATH=str(site))
+    run = command(
+        empty, "run", *quick, program=[str(site / "bin/konjunktur")], PYTHONPATH=str(site)
+    )
     assert (run.returncode, run.stderr) == (0, "")
     assert len(list(empty.glob("data/08_reporting/us_*/report.html"))) == 2

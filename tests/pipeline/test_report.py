@@ -96,11 +96,25 @@ def test_the_page_fits_a_phone(page):
 
 def test_names_and_ids_stay_text_in_spreadsheets(result):
     book = openpyxl.load_workbook(result.folder / "forecasts.xlsx")
-    assert book.sheetnames == ["total", "region", "series", "rankings", "groups", "accuracy", "notes"]
+    assert book.sheetnames == [
+        "total",
+        "region",
+        "series",
+        "rankings",
+        "groups",
+        "accuracy",
+        "notes",
+    ]
     cells = [cell for sheet in book for row in sheet for cell in row]
     assert {cell.data_type for cell in cells if cell.value == FORMULA} == {"s"}
     first = [cell.value for cell in book["series"][2]]
-    assert first[:5] == ["001", SCRIPT, "2017-01", 1, pytest.approx(result.forecasts["forecast"][0])]
+    assert first[:5] == [
+        "001",
+        SCRIPT,
+        "2017-01",
+        1,
+        pytest.approx(result.forecasts["forecast"][0]),
+    ]
     assert not result.forecasts[["id", "name"]].stack().str.startswith("=").any()
 
 

@@ -73,8 +73,10 @@ def test_damaged_entries_are_recomputed(tmp_path, cold):
 
 def test_changed_code_invalidates_only_the_models_that_import_it(project):
     script = (
-        "from konjunktur.cache import code_digest as d; from konjunktur.models import family_of as f;"
-        "print(*(d('konjunktur.backtest.units', f(m).__module__) for m in ('sarima', 'var', 'mlp')))"
+        "from konjunktur.cache import code_digest as d;"
+        "from konjunktur.models import family_of as f;"
+        "print(*(d('konjunktur.backtest.units', f(m).__module__)"
+        " for m in ('sarima', 'var', 'mlp')))"
     )
 
     def digests():
@@ -118,7 +120,9 @@ def test_dask_gives_the_same_numbers_even_when_a_worker_is_killed(tmp_path, cold
             return None
 
         threading.Thread(target=kill_when_busy, daemon=True).start()
-        result = run_study(tmp_path, VALUES, **SETTINGS, compute={"dask": cluster.scheduler_address})
+        result = run_study(
+            tmp_path, VALUES, **SETTINGS, compute={"dask": cluster.scheduler_address}
+        )
         assert killed.is_set()
     assert numbers(result) == cold
     assert {family for family, _, _ in worked} == {"naive", "seasonal_step"}

@@ -55,7 +55,9 @@ def test_two_runs_at_once_do_not_mix(tmp_path):
     write_study(tmp_path, VALUES, **QUICK)
     (VALUES + 1000).to_csv(tmp_path / "other.csv")
     runs = [
-        subprocess.Popen([*KONJUNKTUR, "run", "study.yml", "--set", f"data.file={file}"], cwd=tmp_path)
+        subprocess.Popen(
+            [*KONJUNKTUR, "run", "study.yml", "--set", f"data.file={file}"], cwd=tmp_path
+        )
         for file in ("values.csv", "other.csv")
     ]
     assert [run.wait() for run in runs] == [0, 0]
@@ -63,7 +65,9 @@ def test_two_runs_at_once_do_not_mix(tmp_path):
     high = result.manifest["settings"]["data"]["file"] == "other.csv"
     assert set(result.forecasts["forecast"] > 500) == {high}
     assert set((result.backtest[["forecast", "actual"]] > 500).stack()) == {high}
-    versions = [pd.read_parquet(p) for p in tmp_path.glob("data/07*/trial/backtest.parquet/*/*.parquet")]
+    versions = [
+        pd.read_parquet(p) for p in tmp_path.glob("data/07*/trial/backtest.parquet/*/*.parquet")
+    ]
     assert sorted(v[["forecast", "actual"]].gt(500).mean(axis=None) for v in versions) == [0, 1]
 
 

@@ -41,11 +41,15 @@ def result(tmp_path_factory):
 
 
 def test_the_published_files_have_their_fixed_columns(result):
-    assert " ".join(result.forecasts) == "level id name month horizon forecast lo_80 hi_80 lo_95 hi_95"
+    assert (
+        " ".join(result.forecasts) == "level id name month horizon forecast lo_80 hi_80 lo_95 hi_95"
+    )
     assert " ".join(result.backtest) == (
         "model level id origin month horizon forecast actual lo_80 hi_80 lo_95 hi_95"
     )
-    assert " ".join(result.leaderboard).startswith("model kind level horizon mae sd rmse mape mase bias")
+    assert " ".join(result.leaderboard).startswith(
+        "model kind level horizon mae sd rmse mape mase bias"
+    )
     assert set(result.forecasts["month"]) == {"2018-01", "2018-02", "2018-03"}
     assert (result.backtest.dtypes[["model", "level", "id", "origin", "month"]] == "str").all()
     assert (np.diff(result.forecasts[BOUNDS]) > 0).all()
@@ -82,7 +86,9 @@ def test_later_months_change_no_earlier_forecast_weight_or_interval(result, tmp_
     values, covariate = VALUES.copy(), COVARIATE.copy()
     values.loc[:, later] = np.random.default_rng(0).normal(0, 9, (9, later.sum()))
     covariate.loc[:, cut:] *= -3  # The covariate's value of the cut is released a month later.
-    other = run(tmp_path, values if change == "revised" else VALUES.loc[:, :cut], covariate=covariate)
+    other = run(
+        tmp_path, values if change == "revised" else VALUES.loc[:, :cut], covariate=covariate
+    )
     for name in ("intervals", "ensembles", "weights", "reconciled/sarima"):
         ours, theirs = (
             table[table["origin"].astype(str) <= cut].astype(object).reset_index(drop=True)

@@ -19,7 +19,9 @@ KEY = "0123456789abcdef0123456789abcdef"
 
 def observations(values, count=None):
     months = pd.date_range("2015-01", periods=len(values), freq="MS").date
-    rows = "".join(f'<observation date="{m}" value="{v}"/>' for m, v in zip(months, values, strict=True))
+    rows = "".join(
+        f'<observation date="{m}" value="{v}"/>' for m, v in zip(months, values, strict=True)
+    )
     return f'<observations count="{count or len(values)}">{rows}</observations>'
 
 
@@ -58,14 +60,23 @@ def fetch(server):
 
 def test_fred_retries_a_rate_limit_and_reads_missing_values(server):
     server.replies = [error(429, "Too Many Requests"), (200, observations([4.1, ".", 4.3]))]
-    assert fetch(server).split() == [b"date,UNRATE", b"2015-01-01,4.1", b"2015-02-01,", b"2015-03-01,4.3"]
+    assert fetch(server).split() == [
+        b"date,UNRATE",
+        b"2015-01-01,4.1",
+        b"2015-02-01,",
+        b"2015-03-01,4.3",
+    ]
     assert f"series_id=UNRATE&api_key={KEY}" in server.requests[1]
 
 
 @pytest.mark.parametrize(
     ("reply", "cause", "requests"),
     [
-        (error(400, f"The value {KEY} for variable api_key is not registered."), "key was rejected", 1),
+        (
+            error(400, f"The value {KEY} for variable api_key is not registered."),
+            "key was rejected",
+            1,
+        ),
         (error(400, "Bad Request.  The series does not exist."), "series is unknown", 1),
         (error(429, "Too Many Requests."), "rate limit", 3),
         ((503, "<html>down"), "unavailable", 3),
@@ -97,7 +108,10 @@ def test_a_live_run_takes_the_key_from_credentials_and_writes_it_nowhere(server,
     )
     run = kedro(project, "run", "--env", "live", "--pipelines", "any")
     assert run.returncode == 0, run.stderr
-    assert [path.split("=")[1] for path in sorted(server.requests)] == ["ANY1&api_key", "BANK&api_key"]
+    assert [path.split("=")[1] for path in sorted(server.requests)] == [
+        "ANY1&api_key",
+        "BANK&api_key",
+    ]
     written = [path.read_bytes() for path in (project / "data").rglob("*") if path.is_file()]
     assert not any(KEY.encode() in each for each in [*written, (run.stdout + run.stderr).encode()])
     results = project / "data/08_reporting/any"

@@ -54,7 +54,9 @@ def long_table(*columns):
         ";2021;;\nKey;Apr;Mai;Jun\n01001;1,5;2,5;3,5\nKöln;4;5;6,25\n© us",
         "2021-04,2021-05,2021-06,id\n1.5,2.5,3.5,01001\n4,5,6.25,Köln\n",
         EXPECTED.to_csv(),
-        long_table("id", "date", "value").to_csv(index=False).replace("01001,2021-06", "1001,2021-06"),
+        long_table("id", "date", "value")
+        .to_csv(index=False)
+        .replace("01001,2021-06", "1001,2021-06"),
         long_table("unique_id", "ds", "y").to_csv(),
         long_table("Place", "When", "Rate").sample(frac=1, random_state=0).to_csv(index=False),
         saved(long_table("unique_id", "ds", "y"), "parquet"),
@@ -71,7 +73,15 @@ def test_layouts_and_habits_give_the_same_panel(content):
 @pytest.mark.parametrize(
     "form",
     [
-        *("2021-0{}", "2021-0{}-30", "01.0{}.2021", "{}/1/2021", "1/{}/2021", "2021M0{}", "20210{}"),
+        *(
+            "2021-0{}",
+            "2021-0{}-30",
+            "01.0{}.2021",
+            "{}/1/2021",
+            "1/{}/2021",
+            "2021M0{}",
+            "20210{}",
+        ),
         *("0{}/2021", "01.0{}.21", "2021-0{}-01T00:00:00Z", "20210{}01"),
         ["April 2021", "Mai 2021", "Juni 2021"],
         ["2021 April", "2021 MAY", "2021 jun"],
@@ -159,7 +169,9 @@ def test_mixed_units_name_the_column_and_the_option():
     content = pd.concat([table.assign(unit="Per cent"), table.assign(unit="Persons", OBS_VALUE=7)])
     with pytest.raises(UserError, match=r"(?s)unit: Per cent \| Persons.*--where"):
         read(content.to_csv(index=False))
-    np.testing.assert_array_equal(read(content.to_csv(index=False), where={"unit": "per c"}), EXPECTED)
+    np.testing.assert_array_equal(
+        read(content.to_csv(index=False), where={"unit": "per c"}), EXPECTED
+    )
 
 
 @pytest.mark.parametrize("step", ["B", "W-FRI"])

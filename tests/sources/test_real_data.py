@@ -70,4 +70,6 @@ def test_the_samples():
     counties = sample("us/county_rates.csv")
     assert counties.values.shape == (3135, 126)
     assert "Abbeville County, SC" in set(counties.series["name"])
-    assert sample("samples/fred_daily_DGS10.csv").values.iloc[0, 0] == pytest.approx(4.08, abs=0.005)
+    assert sample("samples/fred_daily_DGS10.csv").values.iloc[0, 0] == pytest.approx(
+        4.08, abs=0.005
+    )

@@ -23,11 +23,16 @@ def target(series, values=VALUES, **data):
 
 
 def test_keys_match_across_files_and_the_rest_is_listed():
-    found = target(b"ID;Weight;Land\n01001;1,5;North\n01002;3;north\n02000;2;South\n03000;1;South\n")
+    found = target(
+        b"ID;Weight;Land\n01001;1,5;North\n01002;3;north\n02000;2;South\n03000;1;South\n"
+    )
     assert list(found.values.index) == ["01001", "01002", "02000"]
     assert list(found.series["weight"]) == [1.5, 3, 2]
     assert found.series["Land"].nunique() == 2
-    assert {(note.kind, note.id) for note in found.notes} == {("left_out", "9999"), ("unmatched", "03000")}
+    assert {(note.kind, note.id) for note in found.notes} == {
+        ("left_out", "9999"),
+        ("unmatched", "03000"),
+    }
 
 
 def test_nested_labels_are_parents_and_the_others_features():
@@ -62,9 +67,21 @@ def agency_workbook(kreis_ids):
     months = pd.date_range("2022-01", periods=12, freq="MS").to_pydatetime()
     for title, scale in (("Alo Quote", 1), ("Bezugsgrösse", 1000)):
         sheet = book.create_sheet(title)
-        rows = [[], [], ["Arbeitslosenquoten"], ["Deutschland, Länder und Kreise"], ["2022"], [], []]
+        rows = [
+            [],
+            [],
+            ["Arbeitslosenquoten"],
+            ["Deutschland, Länder und Kreise"],
+            ["2022"],
+            [],
+            [],
+        ]
         rows += [["Region", *months], [None, *range(1, 13)]]
-        labels = ["Deutschland", "01 Schleswig-Holstein", *(f"   {key} Ort {key}" for key in kreis_ids)]
+        labels = [
+            "Deutschland",
+            "01 Schleswig-Holstein",
+            *(f"   {key} Ort {key}" for key in kreis_ids),
+        ]
         for number, label in enumerate(labels):
             rows.append([label, "-", "-", *[scale * (3 + number / 2)] * 7, 0, 0, "..."])
         for row in [*rows, [], ["© Statistik der Bundesagentur für Arbeit"]]:
@@ -112,7 +129,9 @@ def released(content, **settings):
 def test_a_quarterly_covariate_is_carried_forward_from_its_release():
     content = "date,gdp\n2019-10-01,100\n2020-01-01,110\n2020-04-01,99\n2020-07-01,99\n"
     values, notes, panel = released(content, transform="difference", release_lag=1)
-    assert values["2020-03":"2020-07"].tolist() == pytest.approx([np.nan, 10, 10, 10, -11], nan_ok=True)
+    assert values["2020-03":"2020-07"].tolist() == pytest.approx(
+        [np.nan, 10, 10, 10, -11], nan_ok=True
+    )
     assert values["2021-06"] == 0
     assert list(notes["kind"]) == ["stale_covariate"]
     history = panel.history(panel.values, np.zeros(1, dtype=int)).until(parse_month("2020-06"))

@@ -31,7 +31,7 @@ def published(record: Record) -> Floats:
         known = record.known_at(number)
         age = origin - record.target_months[known]
         # All models miss a shock, so its months must not outweigh years of ordinary ones.
-        usual = 2 * np.median(typical[known]) if known.any() else np.zeros(1)
+        usual = 2 * float(np.median(typical[known])) if known.any() else 0.0
         say = 0.5 ** (age / half_life) * np.minimum(ratio(usual, typical[known], 1.0), 1)
         loss = losses[:, known] @ say + 1e-300
         evidence = known.sum() / horizon

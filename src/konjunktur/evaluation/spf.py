@@ -75,5 +75,7 @@ def compare(
     table = errors.agg(mae_bp="mean", sd_bp="std", quarters="size").reset_index()
     # A row that lacks some of a window's quarters would not compare with the others.
     most = table.groupby(["window", "quarters_ahead"])["quarters"].transform("max")
-    whole = (table["quarters"] == most).groupby([table[key] for key in COLUMNS[:4]]).transform("all")
+    whole = (
+        (table["quarters"] == most).groupby([table[key] for key in COLUMNS[:4]]).transform("all")
+    )
     return table[whole].reset_index(drop=True)

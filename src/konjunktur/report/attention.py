@@ -60,7 +60,9 @@ def about_accuracy(results: Results) -> list[str]:
     levels = {level: over_all_horizons(scores, level) for level in scores["level"].unique()}
     for coverage, least in LEAST_COVERAGE.items():
         held = {level: table[f"coverage_{coverage}"].item() for level, table in levels.items()}
-        poor = [f"{percent(share)} ({label(level)})" for level, share in held.items() if share < least]
+        poor = [
+            f"{percent(share)} ({label(level)})" for level, share in held.items() if share < least
+        ]
         if poor:
             lines.append(f"Past {coverage}% intervals held only {listing(poor)} of the outcomes.")
     if (origins := len(results.scored_origins)) < FEW_ORIGINS:

@@ -71,7 +71,9 @@ def model_lines(results: Results, errors: pd.DataFrame, x: str, rivals: int) -> 
     """The ensemble, the best base models and the better baseline."""
     base = results.ranking.index[results.ranking["kind"] == "base"]
     baseline = base.str.startswith(BASELINES)
-    styles: dict[str, dict] = {n: {"color": model_colour(results, n)} for n in base[~baseline][:rivals]}
+    styles: dict[str, dict] = {
+        n: {"color": model_colour(results, n)} for n in base[~baseline][:rivals]
+    }
     styles |= {name: {"color": "#888888", "dash": "dash"} for name in base[baseline][:1]}
     styles[PUBLISHED] = {"color": INK, "width": 2.5}
     errors = errors[errors["level"] == results.bottom]

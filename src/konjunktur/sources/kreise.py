@@ -21,7 +21,12 @@ READABLE_AS = {
     "urban_/_rural": "urban_rural",
 }
 # The features' names reach the report, where they say what marks a cluster.
-SPELLING = {"calss": "class", "commertial": "commercial", "_dept_": "_debt_", "patiants": "patients"}
+SPELLING = {
+    "calss": "class",
+    "commertial": "commercial",
+    "_dept_": "_debt_",
+    "patiants": "patients",
+}
 SPELLING |= {"restraunts": "restaurants", "forrest": "forest", "cemetry": "cemetery"}
 
 

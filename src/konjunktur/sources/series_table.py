@@ -60,7 +60,9 @@ def headed_table(name: str, content: bytes) -> tuple[Table, int]:
                 # Words alone on a line of a wider table are a footnote.
                 cells = grid.filled[row + 1 :].sum(axis=1)
                 one_word = grid.texts.str.fullmatch(r"\S+").to_numpy()[grid.codes[row + 1 :, 0]]
-                rows = row + 1 + np.flatnonzero(one_word | (cells >= min(2, grid.filled[row].sum())))
+                rows = (
+                    row + 1 + np.flatnonzero(one_word | (cells >= min(2, grid.filled[row].sum())))
+                )
                 numbers = Numbers(grid)
                 key = next(c for c, title in enumerate(header) if plain(title) in ID_NAMES)
                 # A line with neither an id nor a number gives the units.

@@ -11,9 +11,10 @@ from konjunktur.errors import UserError
 
 
 def heading(body: str) -> str:
+    checksum = sha256(body.encode()).hexdigest()[:12]
     return (
         "# Edit and rerun with `konjunktur run THIS_FILE`, or copy to conf/base/ to keep it.\n"
-        f"# Unedited, the settings below have the checksum {sha256(body.encode()).hexdigest()[:12]}.\n"
+        f"# Unedited, the settings below have the checksum {checksum}.\n"
     )
 
 

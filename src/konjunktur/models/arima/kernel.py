@@ -34,7 +34,7 @@ def factor(free: Floats, start: int, order: int) -> Floats:
 
 
 @compiled
-def polynomial(free: Floats, shape: Ints, side: int) -> Floats:
+def polynomial(free: Floats, shape: Ints, side: np.int64) -> Floats:
     """The product of the plain and the seasonal factor: side 0 is AR and side 1 is MA."""
     plain = factor(free, side * shape[0], shape[side])
     seasonal = factor(free, shape[0] + shape[1] + side * shape[2], shape[2 + side])

@@ -103,6 +103,8 @@ class Inputs(Momentum):
             **self.context,
             **seasonal,
             **self.peers(season=season),
+            "season_beyond": self.movements.upcoming(self.movements.season, step + 1, self.at),
+            "season_by_excess": season * self.season_excess,
             "season_by_clarity": season * (self.clarity - self.clarity.mean(axis=0)),
             "season_by_standing": season.mean(axis=0) * standing,
         }
@@ -117,6 +119,9 @@ class Inputs(Momentum):
         persistence -= persistence.mean(axis=0)
         return {
             **self.cut(
+                small_surprise=np.clip(moves.surprises, -1, 1),
+                gap_1_year=moves.gap(YEAR),
+                gap_3_years=moves.gap(3 * YEAR),
                 surprise_12=lagged(moves.surprises, YEAR),
                 drift_12=lagged(moves.drift, YEAR),
                 season_now=season,
@@ -151,6 +156,14 @@ class Inputs(Momentum):
         moves = self.movements
         signal = fading_mean(moves.season[:, : moves.length] ** 2, 0.95)
         return ratio(signal, signal + 2 * fading_mean(moves.surprises**2, 0.95))[:, self.at]
+
+    @cached_property
+    def season_excess(self) -> Floats:
+        """By what share the season has lately been stronger than expected."""
+        moves = self.movements
+        season = moves.season[:, : moves.length]
+        excess = fading_mean(season * moves.surprises, 0.93) / (fading_mean(season**2, 0.93) + 0.5)
+        return excess[:, self.at]
 
     def peers(self, **columns: Floats) -> Columns:
         groups = self.movements.history.groups

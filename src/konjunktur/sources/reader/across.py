@@ -48,7 +48,7 @@ def is_a_run(dates: dict[int, str]) -> bool:
     """Numbers that only look like months, such as 200105, lie years apart."""
     readings = filter(None, map(read_date, set(dates.values())))
     years = sorted(day.year for reading in readings if (day := reading[0] or reading[1]))
-    return len(years) >= 3 and np.median(np.diff(years)) <= 1
+    return len(years) >= 3 and bool(np.median(np.diff(years)) <= 1)
 
 
 def has_month_names(grid: Grid, row: int) -> bool:

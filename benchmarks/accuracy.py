@@ -1,0 +1,74 @@
+"""Every peer beside this project, on four panels."""
+
+from pathlib import Path
+
+import pandas as pd
+from measuring import HERE, KONJUNKTUR, Cost, empty_folder, measure, peers_python
+from panels import PANELS, long_form
+
+from konjunktur.evaluation.metrics import measures
+
+PEERS = {
+    "statsforecast_sarima": "statsforecast SARIMA",
+    "statsforecast_auto_arima": "statsforecast AutoARIMA",
+    "statsforecast_auto_ets": "statsforecast AutoETS",
+    "statsmodels_sarima": "statsmodels SARIMA",
+    "mlforecast_lightgbm": "mlforecast LightGBM",
+    "chronos_2": "Chronos-2",
+}
+BASELINES = {"naive": "No change", "seasonal_step": "Seasonal step"}
+OURS = "Konjunktur"
+LAST_CALM_ORIGIN = "2019-11"
+# Only LightGBM gets through all the counties in minutes. The others get a run of neighbouring
+# codes from each half of the country, and everyone is scored on those too.
+COUNTY_SAMPLE = [*range(750, 850), *range(2300, 2400)]
+
+
+def run_peer(
+    folder: Path, peer: str, wide: pd.DataFrame, origins: int
+) -> tuple[pd.DataFrame, Cost]:
+    long_form(wide).to_parquet(folder / "panel.parquet")
+    out = folder / f"{peer}.parquet"
+    cost = measure(folder, peers_python(), HERE / "peers.py", peer, "panel.parquet", origins, out)
+    return pd.read_parquet(out), cost
+
+
+def peer_cells(forecasts: pd.DataFrame, wide: pd.DataFrame) -> pd.DataFrame:
+    cells = forecasts.drop(columns="y", errors="ignore").merge(long_form(wide))
+    cells = cells.rename(columns={"unique_id": "id", "y": "actual"})
+    return cells.assign(origin=cells["cutoff"].dt.strftime("%Y-%m"))
+
+
+def our_cells(folder: Path, name: str) -> tuple[pd.DataFrame, Cost]:
+    """The Kreise by their study, and the others by the defaults for a user's file."""
+    panel = PANELS[name]
+    panel.wide.to_csv(folder / "panel.csv")
+    arguments = ["forecast", "panel.csv", "--origins", panel.origins]
+    arguments = ["run", "de_kreise"] if name == "kreise" else arguments
+    cost = measure(folder, *KONJUNKTUR, *arguments, "--out", "out")
+    cells = pd.read_parquet(folder / "out/backtest.parquet")
+    names = BASELINES | {"ensemble": OURS}
+    cells = cells[cells["level"].isin(["kreis", "series"]) & cells["model"].isin(names)]
+    return cells.assign(model=cells["model"].map(names)), cost
+
+
+def compare(name: str) -> tuple[pd.DataFrame, dict[str, Cost]]:
+    """All measures by window and forecaster, and what each forecaster's backtest cost."""
+    folder, panel = empty_folder(name), PANELS[name]
+    ours, cost = our_cells(folder, name)
+    tables, costs = [ours], {OURS: cost}
+    for peer, label in PEERS.items():
+        sampled = name == "counties" and peer != "mlforecast_lightgbm"
+        wide = panel.wide.iloc[COUNTY_SAMPLE] if sampled else panel.wide
+        forecasts, costs[label] = run_peer(folder, peer, wide, panel.origins)
+        tables.append(peer_cells(forecasts, wide).assign(model=label))
+    cells = pd.concat(tables, ignore_index=True).assign(scale=1.0)
+    windows = {name: cells}
+    if name == "kreise":
+        windows = {"kreise, calm": cells[cells["origin"] <= LAST_CALM_ORIGIN]} | windows
+    if name == "counties":
+        windows["200 counties"] = cells[cells["id"].isin(panel.wide.index[COUNTY_SAMPLE])]
+    scores = pd.concat(
+        measures(rows.assign(window=w), ["window", "model"]) for w, rows in windows.items()
+    )
+    return scores[scores["cells"] == scores.groupby("window")["cells"].transform("max")], costs

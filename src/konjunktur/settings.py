@@ -1,10 +1,12 @@
 """Kedro's project settings."""
 
+import atexit
+import gc
 import warnings
 
 from konjunktur.locations import CONF
 from konjunktur.project.context import StudyContext
-from konjunktur.project.hooks import Guard, Inputs, Summary
+from konjunktur.project.hooks import Closing, Guard, Inputs
 
 # Kedro's own use of omegaconf and pydantic, its second name for --pipelines, and joblib's guess
 # that a worker which imports torch has a leak: none of these is for users to act on.
@@ -17,6 +19,10 @@ for message in (
 ):
     warnings.filterwarnings("ignore", message)
 
+# A monthly update mostly imports libraries, and the collector would keep rescanning them.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
+
 CONF_SOURCE = str(CONF)
 CONFIG_LOADER_ARGS = {
     "base_env": "base",
@@ -25,5 +31,5 @@ CONFIG_LOADER_ARGS = {
     "merge_strategy": {"parameters": "soft"},
 }
 CONTEXT_CLASS = StudyContext
-HOOKS = (Summary(), Guard(), Inputs())
+HOOKS = (Closing(), Guard(), Inputs())
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")

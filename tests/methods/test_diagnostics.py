@@ -23,8 +23,9 @@ def test_tests_and_correlations_agree_with_statsmodels():
         assert pacf(correlations)[row] == pytest.approx(stattools.pacf(series, 24, "ldb")[1:])
 
 
-def test_a_large_panels_decomposition_is_stl():
-    values = simulated(60, 48)
+@pytest.mark.parametrize("months", [28, 48, 169])
+def test_the_decomposition_is_statsmodels_stl(months):
+    values = simulated(9, months)
     parts, expected = decompose(values), STL(values[7], 12, seasonal=11, seasonal_deg=0).fit(2)
     np.testing.assert_allclose(parts.trend[7], expected.trend, atol=1e-9)
     np.testing.assert_allclose(parts.seasonal[7], expected.seasonal, atol=1e-9)

@@ -72,7 +72,6 @@ class Rolling:
             for origin, outcome in zip(unit.origins, outcomes, strict=True):
                 self.cache.put(self.key(block, unit.refit, origin), outcome)
                 block.outcomes[origin] = outcome
-        self.cache.trim()
         return blocks, tuning
 
     def tune(self, history: History) -> Tables:

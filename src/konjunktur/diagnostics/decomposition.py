@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from konjunktur.arrays import Floats, ratio
+from konjunktur.arrays import Floats, ratio, trailing_sum
 from konjunktur.months import YEAR
 
-SEASONAL_WINDOW = 11
+# The smoothers' windows: in years for the season, else in months.
+SEASONAL, LOW_PASS, TREND = 11, 13, 21
+PASSES = 2
 
 
 class Decomposition(NamedTuple):
@@ -22,21 +24,34 @@ class Decomposition(NamedTuple):
         return np.maximum(1 - ratio(self.remainder.var(axis=1), with_part, 1.0), 0)
 
 
-def stl_rows(values: Floats) -> Floats:
-    """The trend and the season, as part x series x month."""
-    from statsmodels.tsa.seasonal import STL
-
-    fits = [STL(row, YEAR, seasonal=SEASONAL_WINDOW, seasonal_deg=0).fit(2) for row in values]
-    return np.array([[fit.trend for fit in fits], [fit.seasonal for fit in fits]])
-
-
-@lru_cache(maxsize=4)
-def stl_operator(months: int) -> Floats:
-    return stl_rows(np.eye(months))
+@lru_cache(maxsize=8)
+def loess(length: int, window: int, linear: bool, margin: int = 0) -> Floats:
+    """The matrix of point x fitted point that smooths a row, and extends it by `margin` each way."""
+    points, fitted = np.arange(length)[:, None], np.arange(-margin, length + margin)
+    first = np.clip(fitted - window // 2, 0, max(length - window, 0))
+    last = np.minimum(first + window, length) - 1
+    reach = np.maximum(fitted - first, last - fitted) + max(window - length, 0) // 2
+    weights = np.maximum(1 - (np.abs(points - fitted) / reach) ** 3, 0) ** 3
+    weights /= weights.sum(axis=0)
+    if linear:
+        offsets = points - np.sum(weights * points, axis=0)
+        lever = fitted - np.sum(weights * points, axis=0)
+        weights *= 1 + offsets * lever / np.sum(weights * offsets**2, axis=0)
+    return weights
 
 
 def decompose(values: Floats) -> Decomposition:
-    # STL without robustness weights is linear, so a large panel needs only its matrix.
+    """STL without robustness weights is linear, so all series go through the same matrices."""
     count, months = values.shape
-    trend, seasonal = values @ stl_operator(months) if count > months else stl_rows(values)
+    trend = np.zeros_like(values)
+    for _ in range(PASSES):
+        cycles = np.empty((count, months + 2 * YEAR))
+        for month in range(YEAR):
+            same_month = values[:, month::YEAR] - trend[:, month::YEAR]
+            cycles[:, month::YEAR] = same_month @ loess(same_month.shape[1], SEASONAL, False, 1)
+        slow = cycles
+        for window in (YEAR, YEAR, 3):
+            slow = trailing_sum(slow, window)[:, window - 1 :] / window
+        seasonal = cycles[:, YEAR:-YEAR] - slow @ loess(months, LOW_PASS, True)
+        trend = (values - seasonal) @ loess(months, TREND, True)
     return Decomposition(trend, seasonal, values - trend - seasonal)

@@ -2,12 +2,17 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.polynomial.polynomial import polyval
+from scipy.special import ndtr
 
 from konjunktur.arrays import Floats, Ints, ratio
 from konjunktur.diagnostics.correlation import autocovariances
 from konjunktur.diagnostics.decomposition import decompose
 from konjunktur.months import YEAR
 
+# MacKinnon (1994), with a constant: polynomials from the statistic to a normal quantile.
+ADF_TAIL, ADF_BODY = (2.1659, 1.4412, 0.038269), (1.7339, 0.93202, -0.12745, -0.010368)
+ADF_TAIL_END, ADF_RANGE = -1.61, (-18.83, 2.74)
 # Kwiatkowski et al. (1992), table 1: critical values for stationarity around a level.
 KPSS_CRITICAL = {0.10: 0.347, 0.05: 0.463, 0.025: 0.574, 0.01: 0.739}
 # The seasonal strength above which R's forecast package takes a seasonal difference.
@@ -21,8 +26,6 @@ def adf_lags(months: int) -> int:
 
 def adf(values: Floats) -> tuple[Floats, Floats]:
     """Augmented Dickey-Fuller statistics and p-values, with a constant. The null is a unit root."""
-    from statsmodels.tsa.adfvalues import mackinnonp
-
     lags = adf_lags(values.shape[1])
     windows = sliding_window_view(np.diff(values), lags + 1, axis=1)
     columns = np.concatenate([windows[..., :-1], values[:, lags:-1, None], windows[..., -1:]], 2)
@@ -31,7 +34,9 @@ def adf(values: Floats) -> tuple[Floats, Floats]:
     corner = np.asarray(triangle)[:, -2:, -2:]
     noise = np.round(np.abs(corner[:, 1, 1]), 12) / np.sqrt(windows.shape[1] - lags - 2)
     statistics = ratio(np.sign(corner[:, 0, 0]) * corner[:, 0, 1], noise, np.nan)
-    return statistics, np.array([mackinnonp(statistic) for statistic in statistics])
+    bounded = np.clip(statistics, *ADF_RANGE)
+    tail, body = (polyval(bounded, terms) for terms in (ADF_TAIL, ADF_BODY))
+    return statistics, ndtr(np.where(bounded <= ADF_TAIL_END, tail, body))
 
 
 def kpss_lags(months: int) -> int:

@@ -11,6 +11,7 @@ from kedro.framework.project import pipelines
 from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 
+from konjunktur.backtest.rolling import cache_of
 from konjunktur.errors import UserError
 from konjunktur.project.boundaries import FredDataset
 from konjunktur.project.context import StudyContext
@@ -92,10 +93,13 @@ def provenance(version: str, whole: Pipeline, catalog: DataCatalog) -> dict[str,
     }
 
 
-class Summary:
+class Closing:
+    """Trim the cache, and print what was found."""
+
     @hook_impl
     def after_pipeline_run(self, pipeline: Pipeline, catalog: DataCatalog) -> None:
         for name in studies_in(pipeline):
+            cache_of(StudyContext.current_studies()[name].compute).trim()
             if f"{name}.published" in pipeline.all_outputs():
                 parts = ("manifest", "forecasts", "leaderboard", "published")
                 print_summary(*(catalog.load(f"{name}.{part}") for part in parts))

@@ -138,7 +138,9 @@ class WindowedNet(NetModel):
         """One-step forecasts inside the sample, for its last months."""
         moves = windows.movements
         months = np.arange(moves.length - FITTED_MONTHS, moves.length)
-        outcomes = np.hstack([self.outcomes(windows, 1, month - 1).mean(0) for month in months.tolist()])
+        outcomes = np.hstack(
+            [self.outcomes(windows, 1, month - 1).mean(0) for month in months.tolist()]
+        )
         values = moves.history.values
         fitted = values[:, months - 1] + self._scale * (outcomes + moves.season[:, months])
         return fitted_table(fitted, moves.history.months[months])

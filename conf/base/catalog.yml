@@ -80,7 +80,7 @@
   type: konjunktur.project.datasets.TableDataset
   filepath: data/07_model_output/{study}/reconciled/{model}.parquet
   versioned: true
-  metadata: {kedro-viz: {layer: reconciled}}
+  metadata: {kedro-viz: {layer: models}}
 
 # Ensemble
 

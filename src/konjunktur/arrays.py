@@ -33,7 +33,10 @@ def trailing_sum(values: Floats, months: int) -> Floats:
 
 def trailing_mean(values: Floats, months: int) -> Floats:
     """The mean of the known values among the last `months`."""
-    return ratio(trailing_sum(values, months), trailing_sum(np.isfinite(values) * 1.0, months))
+    known = np.isfinite(values)
+    # Where all rows have the same gaps, as most do, one count serves them all.
+    counted = known[:1] if (known == known[:1]).all() else known
+    return ratio(trailing_sum(values, months), trailing_sum(counted * 1.0, months))
 
 
 def ratio(top: Floats | float, bottom: Floats | Ints | float, default: float = 0.0) -> Floats:

@@ -24,7 +24,10 @@ def pairs(
     for text in given:
         if "=" not in text:
             raise click.BadParameter(f"'{text}' must look like {option.metavar}.")
-    return dict(text.split("=", 1) for text in given)
+    found = dict(text.split("=", 1) for text in given)
+    if len(found) < len(given):
+        raise click.BadParameter("each name may be given only once.")
+    return found
 
 
 def names(context: click.Context, option: click.Parameter, given: str | None) -> list[str] | None:
@@ -117,6 +120,7 @@ def forecast(
     report = {"title": file.stem, "unit": unit, "out": str(folder)}
     settings = draft_study(name, data, horizon, origins, models) | {"report": report}
     study = parse_study(name, settings)
+    say(f"Models: {', '.join(study.models)}. Scored origins: {study.backtest.origins}.")
 
     from konjunktur.project.running import run_studies
 

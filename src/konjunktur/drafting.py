@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from konjunktur.backtest.schedule import Schedule
+from konjunktur.backtest.schedule import USUAL_ORIGINS, Schedule
+from konjunktur.cache import digest
 from konjunktur.errors import UserError
 from konjunktur.months import YEAR, month_text
 from konjunktur.sources.raw import Raw, panel_inputs
@@ -16,7 +17,6 @@ from konjunktur.sources.target import read_target
 from konjunktur.study import parse_study
 from konjunktur.study.methods import Backtest
 
-USUAL_ORIGINS = 24
 # Below this many series, clusters say little and a net has too little to learn from.
 FEWEST_TO_CLUSTER, FEWEST_FOR_NETS = 8, 30
 
@@ -24,6 +24,10 @@ FEWEST_TO_CLUSTER, FEWEST_FOR_NETS = 8, 30
 def study_name(file: Path) -> str:
     letters = unicodedata.normalize("NFKD", file.stem).encode("ascii", "ignore").decode()
     name = re.sub(r"[^a-z0-9]+", "_", letters.lower()).strip("_")[:60]
+    if sum(map(str.isalnum, file.stem)) > sum(map(str.isalnum, name)):
+        name = f"{name}_{digest(file.stem)[:6]}".lstrip(
+            "_"
+        )  # Lost letters must not join two files.
     # The prefix keeps a file called de_kreise.csv out of that study's results.
     return f"my_{name or 'file'}"
 

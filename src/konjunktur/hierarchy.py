@@ -65,6 +65,11 @@ class Hierarchy:
             return np.ones(len(self.nodes))
         return np.concatenate([self.weights, self.membership @ self.weights])
 
+    def add_up_known(self, series: Floats) -> Floats:
+        """Like `add_up`, with the known children standing for all where they weigh over half."""
+        shares = self.add_up(np.isfinite(series) * 1.0) / self.add_up(np.ones_like(series))
+        return self.add_up(np.nan_to_num(series)) / np.where(shares > 0.5, shares, np.nan)
+
     def add_up(self, series: Floats) -> Floats:
         """Extend an array's first axis from series to all nodes. An unknown child leaves its
         parents unknown."""

@@ -68,8 +68,17 @@ class Panel:
 
     @cached_property
     def last_observed(self) -> Ints:
-        """Each node's last month with a value."""
-        return self.last_month - np.argmax(np.isfinite(self.actuals[:, ::-1]), axis=1)
+        """Each series' last month with a value. A parent ends with its slowest child."""
+        own = self.last_month - np.argmax(np.isfinite(self.target[:, ::-1]), axis=1)
+        parents = [pd.Series(own).groupby(at).min() for at in self.hierarchy.parents.values()]
+        return np.concatenate([own, *parents])
+
+    @cached_property
+    def filled(self) -> Floats:
+        """The target without gaps, at its first value before it starts, for adding up live."""
+        filled = fill_gaps(self.target)
+        first = np.take_along_axis(filled, np.isnan(filled).sum(axis=1, keepdims=True), axis=1)
+        return np.where(np.isnan(filled), first, filled)
 
     def outcomes(self, origins: Ints, horizon: int) -> Floats:
         """What came after each origin, as node x origin x horizon."""
@@ -89,7 +98,7 @@ class Panel:
     def continued(self, forecasts: Floats) -> Floats:
         """The series' filled values, each followed from its own last month by its forecasts."""
         count, horizon = forecasts.shape
-        paths = np.pad(fill_gaps(self.target), ((0, 0), (0, horizon)), constant_values=np.nan)
+        paths = np.pad(self.filled, ((0, 0), (0, horizon)), constant_values=np.nan)
         ahead = (self.last_observed[:count] - self.months[0])[:, None] + np.arange(1, horizon + 1)
         np.put_along_axis(paths, ahead, forecasts, axis=1)
         return paths

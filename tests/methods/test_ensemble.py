@@ -85,7 +85,7 @@ def random_walks(steps):
     values = steps.cumsum(axis=1)
     origins = np.arange(24, steps.shape[1] - 3)
     errors = values[:, origins[:, None] + [1, 2, 3]] - values[:, origins, None]
-    return errors, Level(values, errors, origins).half_widths()
+    return errors, Level(steps, np.abs(values), errors, origins).half_widths()
 
 
 def test_intervals_cover_as_stated_for_calm_and_noisy_series_alike():

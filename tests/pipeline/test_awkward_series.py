@@ -102,6 +102,26 @@ def test_a_constant_series_and_an_only_child(result):
     np.testing.assert_allclose(parent["forecast"], child["forecast"])
 
 
+def test_a_brand_new_series_leaves_its_parents_dates_and_intervals_sound(tmp_path):
+    values, series = CALM.copy(), series_table(CALM.index)
+    whole = rows(run_study(tmp_path / "whole", values, series), "total", "total")
+    values.iloc[0, :-1] = values.iloc[1, -1] = values.iloc[2, -6:-1] = np.nan
+    result = run_study(tmp_path / "new", values, series)
+    total = rows(result, "total", "total")
+    assert list(total["month"]) == ["2017-12", "2018-01", "2018-02"]
+    widths = [(table["hi_80"] - table["lo_80"]).mean() for table in (total, whole)]
+    assert widths[0] == pytest.approx(widths[1], rel=0.3)
+    assert "starts too late" in " ".join(result.manifest["attention"])
+
+
+def test_a_wild_last_value_and_a_singular_covariate(tmp_path):
+    values = CALM[:3].copy()
+    values.iloc[0, -1] *= 100
+    wide(np.arange(72.0)[None]).to_csv(tmp_path / "trend.csv")
+    result = run_study(tmp_path, values, covariates={"trend": {"file": "trend.csv"}})
+    assert "so check it: 001." in " ".join(result.manifest["attention"])
+
+
 def test_sums_negative_values_and_an_upper_limit(tmp_path):
     values = CALM[:4] - CALM[:4].mean(axis=1).to_numpy()[:, None]
     data = {"aggregate": "sum", "upper_limit": 0.4}

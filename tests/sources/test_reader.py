@@ -85,6 +85,7 @@ def test_layouts_and_habits_give_the_same_panel(content):
         *("0{}/2021", "01.0{}.21", "2021-0{}-01T00:00:00Z", "20210{}01"),
         ["April 2021", "Mai 2021", "Juni 2021"],
         ["2021 April", "2021 MAY", "2021 jun"],
+        ["2021-04", "2021-05 p", "June 2021 (p)"],
         ["Apr-21", "May-21", "Jun-21"],
         ["44287", "44317", "44348"],
     ],
@@ -93,6 +94,21 @@ def test_layouts_and_habits_give_the_same_panel(content):
 def test_dates(form):
     dates = form if isinstance(form, list) else [form.format(month) for month in (4, 5, 6)]
     assert one_series([1, 2, 3], dates).to_dict() == dict(zip(MONTHS, [1, 2, 3], strict=True))
+
+
+def test_layouts_that_are_easily_mistaken():
+    calendar = (
+        "Year,Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec\n2020" + ",1" * 12 + "\n2021,2,3"
+    )
+    assert read(calendar).iloc[0, -3:].to_dict() == {"2020-12": 1, "2021-01": 2, "2021-02": 3}
+    states = "date,CA,ID\n2021-01,7,3\n2021-02,8,3\n2021-03,8,4\n2021-04,9,4"
+    assert list(read(states).index) == ["CA", "ID"]
+    sales = read("Sales,Month,Year\n2001,1,2021\n2050,2,2021\n1990,3,2021")
+    assert sales.loc["Sales"].to_dict() == {"2021-01": 2001, "2021-02": 2050, "2021-03": 1990}
+    days = "".join(
+        f"2021,{d.month},{d.day},{d.day}\n" for d in pd.date_range("2021-06", "2021-07-30")
+    )
+    assert read("year,month,day,value\n" + days).to_dict() == {"2021-06": {"value": 15.5}}
 
 
 def test_day_against_month_is_asked_for_when_spacing_cannot_settle_it():
@@ -117,6 +133,8 @@ def test_missing_marks(mark):
         (["1.234", "987"], ";", [1234, 987]),
         (["1,234", "0,5"], ";", [1.234, 0.5]),
         (["1 234,5", "1\u00a0234", "1'234"], ";", [1234.5, 1234, 1234]),
+        (["950", "1.120"], "\t", [950, 1120]),
+        (["5", "5,101"], ";", [5, 5.101]),
         (["21.480", "21.620"], ",", [21.48, 21.62]),
     ],
 )
@@ -142,6 +160,16 @@ def test_an_unclear_decimal_mark_is_asked_for():
         ("date,a\n2019-01-01,1\n2020-01-01,2\n2021-01-01,3\n", "annual"),
         ("id,2018,2019,2020,2021\na,1,2,3,5\n", "annual"),
         ("date,a\n1800-01,1\n1800-02,1\n2021-01,2\n", "more than the limit of 2,400"),
+        (DOWN + "Jully 2021,1,2", "row 5: 'Jully 2021' is no month"),
+        (DOWN.replace("2021-04", "Aprl 2021"), "row 2: 'Aprl 2021' is no month"),
+        (DOWN + "2021-07,3.5x,", "row 5.*'3.5x'"),
+        (DOWN.replace("6.25", "6,25"), "row 4: it has more cells than the header"),
+        ("id,2021-01,2021-02,2021-03,Apirl 2021\na,1,2,4,3", "heading 'Apirl 2021' is no month"),
+        (
+            "month,a\n" + "".join(f"2021-{m},{'' if m % 3 else m}\n" for m in range(1, 13)),
+            "quarterly",
+        ),
+        ("a;b;date\n500;5,101;2021-01\n501;5,102;2021-02", "'5,101'.*--decimal"),
         ("", "empty"),
         ("just,some\nwords,here\n", "no row or column of months"),
         (b"PK\x03\x04 cut off", "damaged"),

@@ -11,9 +11,10 @@ from konjunktur.months import month_text, parse_month
 from konjunktur.pipelines.ingestion.nodes import ingest
 from konjunktur.sources import kreise
 from konjunktur.sources.files import read_file
+from konjunktur.sources.outside import read_outside
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.target import read_target
-from konjunktur.study.inputs import Covariate, Data
+from konjunktur.study.inputs import Covariate, Data, OutsideForecast
 
 VALUES = b"id,2021-01,2021-02,2021-03\n1001,1,2,4\n1002,2,3,3\n2000,5,5,6\n9999,1,1,1\n"
 
@@ -47,6 +48,7 @@ def test_nested_labels_are_parents_and_the_others_features():
         (b"id,weight\n1001,1\n1002,\n", "no positive weight: 1002"),
         (b"id,land\n1001,a\n1002,,\n", "no 'land': 1002"),
         (b"id,weight\n1001,1\n1001,2\n", "two different rows: 1001"),
+        (b"id,Bundesland\n1001,a\n1002,a\n2000,b\n9999,\n", "no 'Bundesland': 9999"),
         (b"key,weight\n1001,1\n", "needs a column 'id'"),
         (b"id\nabc\n", "none of its ids"),
     ],
@@ -59,6 +61,23 @@ def test_a_faulty_table_of_series_is_refused(series, message):
 def test_a_quarterly_target_is_refused():
     with pytest.raises(UserError, match="quarterly"):
         read_target(Raw({"v": b"date,a\n2020Q1,1\n2020Q2,2\n2020Q3,2\n2020Q4,3\n"}), Data(file="v"))
+
+
+def test_placeholder_zeros_and_a_mistyped_year():
+    def months(rows):
+        content = b"date,a,b,c\n2021-01,1,2,3\n2021-02,2,2,2\n2021-03,3,1,2\n" + rows
+        return read_target(Raw({"v": content}), Data(file="v")).values.shape[1]
+
+    assert months(b"2021-04,0,0,0\n2021-05,0,0,0") == 3
+    assert months(b"2021-04,0,0,1") == 4
+    with pytest.raises(UserError, match="only series 'a' reaches 2031-04"):
+        months(b"2031-04,1,,")
+
+
+def test_an_outside_forecast_keeps_its_months():
+    content = b"made,month,value\n2017-01,2017-02,5\n2017-01,2017-05,6\n2017-04,2017-05,7\n"
+    table = read_outside(Raw({"f": content}), OutsideForecast(file="f", origin_column="made"))
+    assert list(table["month"] - table["origin"]) == [1, 4, 1]
 
 
 def agency_workbook(kreis_ids):

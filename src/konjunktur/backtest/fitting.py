@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple, Self
 
@@ -71,7 +71,6 @@ class Fit:
     trouble: Ints
     scaling: Scaling | None = None
     error: str = ""
-    tables: Tables = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: Model, history: History, horizon: int) -> Self:
@@ -80,8 +79,21 @@ class Fit:
             with fit.recording_failure():
                 fit.scaling, prepared = prepare(model, history, rows)
                 fit.model.fit(prepared, horizon)
-                fit.tables = in_panel_terms(fit.model.tables(), rows, fit.scaling)
         return fit
+
+    @property
+    def tables(self) -> Tables:
+        """The model's tables, in the block's rows and the series' units."""
+        if self.scaling is None or self.error:
+            return {}
+        tables = {name: table.copy() for name, table in self.model.tables().items()}
+        for table in tables.values():
+            if "row" in table:
+                at = table["row"].to_numpy()
+                if "value" in table:
+                    table["value"] = self.scaling.invert(table[["value"]].to_numpy(), at)[:, 0]
+                table["row"] = np.flatnonzero(self.trouble == Trouble.NONE)[at]
+        return tables
 
     def forecast(self, history: History, horizon: int) -> Outcome:
         history = history.filled()
@@ -153,13 +165,3 @@ def tuned(model: Model, history: History, horizon: int) -> tuple[Model, Tables]:
         return model, {}
     with warnings.catch_warnings(action="ignore"):
         return model.tune(prepare(model, history, rows)[1], horizon)
-
-
-def in_panel_terms(tables: Tables, rows: Ints, scaling: Scaling) -> Tables:
-    for table in tables.values():
-        if "row" in table:
-            at = table["row"].to_numpy()
-            if "value" in table:
-                table["value"] = scaling.invert(table[["value"]].to_numpy(), at)[:, 0]
-            table["row"] = rows[at]
-    return tables

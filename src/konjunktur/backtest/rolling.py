@@ -65,9 +65,8 @@ class Rolling:
         results = run_units([unit for _, unit in waiting], self.compute)
         for number, (fit, outcomes) in track(results, len(waiting)):
             block, unit = waiting[number]
-            if not unit.fit:
+            if fit and unit.latest:
                 self.cache.put(self.key(block, unit.refit), fit)
-            if unit.refit == self.last_refit:
                 block.tables = fit.tables
             for origin, outcome in zip(unit.origins, outcomes, strict=True):
                 self.cache.put(self.key(block, unit.refit, origin), outcome)
@@ -98,12 +97,13 @@ class Rolling:
             cached = {at: self.cache.get(self.key(block, refit, at)) for at in origins}
             block.outcomes |= {at: outcome for at, outcome in cached.items() if outcome}
             missing = [at for at, outcome in cached.items() if not outcome]
-            if not missing and refit != self.last_refit:
+            latest = refit == self.last_refit
+            if not missing and not latest:
                 continue
             fit = self.cache.get(self.key(block, refit))
             if missing or not fit:
                 history = block.history.until(max(cached))
-                yield Unit(self.model, history, self.horizon, refit, missing, fit)
+                yield Unit(self.model, history, self.horizon, refit, missing, fit, latest)
             else:
                 block.tables = fit.tables
 

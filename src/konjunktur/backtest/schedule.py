@@ -14,6 +14,7 @@ from konjunktur.study.methods import Backtest
 
 # Unscored origins, whose errors give the first scored one its weights and intervals.
 WARM_UP = 3 * YEAR
+USUAL_ORIGINS = 24
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,12 @@ class Schedule:
         scored = regular[regular <= last_months.min() - (1 if settings.unfinished else horizon)]
         if settings.score_until:
             scored = scored[scored <= parse_month(settings.score_until)]
-        if settings.start:
+        if settings.start and not (settings.origins or settings.score_from):
             scored = scored[scored >= parse_month(settings.start)]
         if settings.score_from:
             scored = scored[scored >= parse_month(settings.score_from)]
         else:
-            scored = scored[-settings.origins :]
+            scored = scored[-(settings.origins or USUAL_ORIGINS) :]
         if not len(scored):
             raise UserError(
                 f"No origin can be scored: the data runs from {month_text(first)} to "
@@ -44,7 +45,7 @@ class Schedule:
                 "months or a shorter horizon, or check the dates under 'backtest'."
             )
         if settings.start:
-            start = parse_month(settings.start)
+            start = min(parse_month(settings.start), scored[0])
         else:
             start = min(max(period_end(scored[0] - WARM_UP, YEAR), first + 2 * YEAR), scored[0])
         live = np.maximum(panel.last_observed, scored[0])

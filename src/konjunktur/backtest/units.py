@@ -27,6 +27,8 @@ class Unit:
     refit: int
     origins: list[int]
     fit: StoredFit | None
+    # Only the latest fit is wanted again: for its tables, and for next month's origin.
+    latest: bool
 
 
 @cache
@@ -34,13 +36,12 @@ def thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def work(unit: Unit) -> tuple[StoredFit, list[Outcome]]:
+def work(unit: Unit) -> tuple[StoredFit | None, list[Outcome]]:
     # One thread gives the same sums on every machine; the cores are used by other units.
     with thread_pools().limit(limits=1):
         if stored := unit.fit:
             fit = pickle.loads(stored.pickled)
         else:
             fit = Fit.of(unit.model, unit.history.until(unit.refit), unit.horizon)
-            tables, fit.tables = fit.tables, {}
-            stored = StoredFit(pickle.dumps(fit), tables)
+            stored = StoredFit(pickle.dumps(fit), fit.tables) if unit.latest else None
         return stored, [fit.forecast(unit.history.until(at), unit.horizon) for at in unit.origins]

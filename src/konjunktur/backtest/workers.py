@@ -12,7 +12,7 @@ from konjunktur.errors import UserError
 from konjunktur.models.baselines import Naive
 from konjunktur.study.methods import Compute
 
-Result = tuple[int, tuple[StoredFit, list[Outcome]]]
+Result = tuple[int, tuple[StoredFit | None, list[Outcome]]]
 
 
 def numbered(number: int, unit: Unit) -> Result:

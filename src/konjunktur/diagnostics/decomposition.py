@@ -26,7 +26,7 @@ class Decomposition(NamedTuple):
 
 @lru_cache(maxsize=8)
 def loess(length: int, window: int, linear: bool, margin: int = 0) -> Floats:
-    """The matrix of point x fitted point that smooths a row, and extends it by `margin` each way."""
+    """The matrix that smooths a row, and extends it by `margin` points each way."""
     points, fitted = np.arange(length)[:, None], np.arange(-margin, length + margin)
     first = np.clip(fitted - window // 2, 0, max(length - window, 0))
     last = np.minimum(first + window, length) - 1

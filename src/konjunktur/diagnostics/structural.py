@@ -1,5 +1,7 @@
 """How a target and its covariates move one another, from statsmodels' VAR."""
 
+import warnings
+from contextlib import suppress
 from itertools import permutations
 
 import numpy as np
@@ -29,17 +31,21 @@ def system_of(panel: Panel) -> pd.DataFrame:
 def analyse(system: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The tables `granger`, `impulse_responses` and `variance_shares`.
 
-    Shocks are orthogonalised in the order of the columns. The tables are empty where the system
-    is too short or its variables are collinear.
+    They are empty where the system is too short or singular, as with a trend for a covariate.
+    No forecast needs them, so that stops no run.
     """
+    most_lags = min(MOST_LAGS, len(system) // (4 * (system.shape[1] + 1)))
+    with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+        if most_lags:
+            return from_var(system, most_lags)
+    return dict.fromkeys(("granger", "impulse_responses", "variance_shares"), pd.DataFrame())
+
+
+def from_var(system: pd.DataFrame, most_lags: int) -> dict[str, pd.DataFrame]:
+    """Shocks are orthogonalised in the order of the columns."""
     from statsmodels.tsa.api import VAR
 
-    names, most_lags = list(system), min(MOST_LAGS, len(system) // (4 * (system.shape[1] + 1)))
-    spread = system.std().replace(0, 1)
-    if most_lags < 1 or np.linalg.matrix_rank(system.diff().dropna() / spread) < len(names):
-        return {
-            name: pd.DataFrame() for name in ("granger", "impulse_responses", "variance_shares")
-        }
+    names = list(system)
     lags = max(int(VAR(system).select_order(most_lags).aic), 1)
     tests = {
         (cause, effect): VAR(system[[cause, effect]]).fit(lags).test_causality(effect, cause)

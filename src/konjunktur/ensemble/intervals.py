@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import stdtrit
 
-from konjunktur.arrays import Floats, Ints, changes, known_mean, lagged, ratio
+from konjunktur.arrays import Floats, Ints, known_mean, lagged, ratio
 from konjunktur.months import YEAR
 
 COVERAGES = (80, 95)
@@ -23,9 +23,10 @@ FEWEST_ORIGINS, FEWEST_ERRORS = 48, 2400
 
 @dataclass(frozen=True)
 class Level:
-    values: Floats  # node x month
+    moves: Floats  # monthly node x month
+    sizes: Floats  # absolute values, node x month
     errors: Floats  # node x origin x horizon
-    origins: Ints  # as columns of `values`
+    origins: Ints  # as columns of `moves`
 
     def half_widths(self) -> dict[int, Floats]:
         """For each coverage, an array like `errors`. An origin uses only errors known by then."""
@@ -65,7 +66,7 @@ class Level:
     @property
     def response(self) -> float:
         """One series' last errors say less about the times than a whole panel's do."""
-        return RESPONSE * (len(self.values) + 1) / (len(self.values) + 3)
+        return RESPONSE * (len(self.moves) + 1) / (len(self.moves) + 3)
 
     def scale(self, total: Floats, count: Floats, origin: int) -> Floats:
         """The mean past error, with the baselines' errors standing in for eight more months."""
@@ -74,12 +75,12 @@ class Level:
     @cached_property
     def baseline_scale(self) -> Floats:
         """Node x month: about what a good model misses by, going by the better baseline."""
-        moves = changes(self.values)
+        moves = self.moves
         seasonal_misses = moves - lagged(moves, YEAR, np.nan)
         scale = 0.8 * np.fmin(running_size(np.abs(moves)), running_size(np.abs(seasonal_misses)))
         # A series of one month has shown nothing, so it is taken to be as unsure as the others.
-        relative = known_mean(ratio(scale, np.abs(self.values), np.nan), 0, 0.1)
-        return np.where(np.isnan(scale), relative * np.abs(self.values), scale)
+        relative = known_mean(ratio(scale, self.sizes, np.nan), 0, 0.1)
+        return np.nan_to_num(np.where(np.isnan(scale), relative * self.sizes, scale))
 
 
 def running_size(errors: Floats) -> Floats:

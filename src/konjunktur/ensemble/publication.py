@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats
-from konjunktur.ensemble.intervals import Level
+from konjunktur.arrays import Floats, Ints, changes
+from konjunktur.ensemble.intervals import COVERAGES, Level
 from konjunktur.forecasts import Forecasts
 from konjunktur.months import month_texts
 from konjunktur.panel import Panel
@@ -12,24 +12,34 @@ from konjunktur.panel import Panel
 BOUNDS = ["lo_80", "hi_80", "lo_95", "hi_95"]
 
 
-def bounds(panel: Panel, published: Forecasts) -> dict[str, Floats]:
-    """A parent's interval comes from its own errors: its children's are strongly correlated."""
-    origins, values = published.origins, published.values
-    errors = panel.outcomes(origins, published.horizon) - values
+def half_widths(panel: Panel, published: Forecasts) -> dict[int, Floats]:
+    """A parent's interval comes from its own errors: its children's are strongly correlated.
+
+    A child with a gap or a late start does not cost its parents their record.
+    """
+    hierarchy, origins = panel.hierarchy, published.origins
+    misses = panel.outcomes(origins, published.horizon) - published.values
+    errors = hierarchy.add_up_known(misses[: hierarchy.series_count])
+    moves = hierarchy.add_up_known(changes(panel.target))
+    sizes = np.abs(hierarchy.add_up_known(panel.target))
     levels = [
-        Level(panel.actuals[rows], errors[rows], origins - panel.months[0]).half_widths()
-        for rows in panel.hierarchy.levels.values()
+        Level(moves[rows], sizes[rows], errors[rows], origins - panel.months[0]).half_widths()
+        for rows in hierarchy.levels.values()
     ]
+    return {share: np.concatenate([level[share] for level in levels]) for share in COVERAGES}
+
+
+def bounds(
+    panel: Panel, forecasts: Floats, widths: dict[int, Floats], origins: Ints
+) -> dict[str, Floats]:
     return {
-        f"{side}_{coverage}": panel.within_limits(
-            values + sign * np.concatenate([level[coverage] for level in levels]), origins
-        )
-        for coverage in levels[0]
+        f"{side}_{coverage}": panel.within_limits(forecasts + sign * width, origins)
+        for coverage, width in widths.items()
         for side, sign in (("lo", -1), ("hi", 1))
     }
 
 
-def live_forecasts(panel: Panel, published: Forecasts, limits: dict[str, Floats]) -> pd.DataFrame:
+def live_forecasts(panel: Panel, published: Forecasts, widths: dict[int, Floats]) -> pd.DataFrame:
     """Each node's forecast from its own last month, which is an origin of the backtest.
 
     A parent ends with its slowest child. It adds up what the others have since reported or are
@@ -48,7 +58,6 @@ def live_forecasts(panel: Panel, published: Forecasts, limits: dict[str, Floats]
         horizon=np.tile(steps + 1, len(nodes)),
         forecast=forecast.ravel(),
     )
-    for name, bound in limits.items():
-        moved = (bound[nodes, at] + forecast - own)[:, np.newaxis]
-        table[name] = panel.within_limits(moved, np.array([panel.last_month])).ravel()
-    return table.reset_index(drop=True)
+    latest = {coverage: width[nodes, at, np.newaxis] for coverage, width in widths.items()}
+    limits = bounds(panel, forecast[:, np.newaxis], latest, published.origins[-1:])
+    return table.assign(**{name: x.ravel() for name, x in limits.items()}).reset_index(drop=True)

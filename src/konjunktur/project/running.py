@@ -61,6 +61,8 @@ def chosen_studies(
 
 
 def setting_value(text: str) -> Any:
+    if text.isdecimal():  # YAML would read 010 as octal. A setting that is a number converts it.
+        return text
     try:
         return yaml.safe_load(text)
     except yaml.YAMLError:  # Such as the unit %, which is plain text.

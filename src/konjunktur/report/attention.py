@@ -1,9 +1,12 @@
 """What a reader should know before trusting the forecasts."""
 
+import numpy as np
+import pandas as pd
+
 from konjunktur.ensemble.combine import NONE_REACHED, PUBLISHED
 from konjunktur.errors import listing
 from konjunktur.evaluation.leaderboard import over_all_horizons
-from konjunktur.months import month_text
+from konjunktur.months import YEAR, month_text
 from konjunktur.report.results import Results
 from konjunktur.report.words import counted, label, month_name, percent
 
@@ -36,7 +39,21 @@ def about_data(results: Results) -> list[str]:
             f"{counted(len(gaps), 'missing value')} filled for fitting and never scored: "
             f"{listing(gaps['id'].unique(), 3)}, in {months}."
         )
+    if len(odd := oddly_ending(results)):
+        lines.append(
+            f"The latest value lies far outside all earlier ones, so check it: {listing(odd, 4)}."
+        )
     return lines
+
+
+def oddly_ending(results: Results) -> pd.Series:
+    """The series whose last value is further from their range than that range is wide."""
+    panel = results.panel
+    values, enough = panel.filled, np.isfinite(panel.target).sum(axis=1) > 2 * YEAR
+    earlier = values[:, : max(values.shape[1] - 4, 1)]
+    low, high = earlier.min(axis=1), earlier.max(axis=1)
+    odd = np.abs(values[:, -1] - (low + high) / 2) > 1.5 * (high - low)
+    return panel.series["name"][odd & enough]
 
 
 def about_fallbacks(results: Results) -> list[str]:
@@ -58,6 +75,12 @@ def about_fallbacks(results: Results) -> list[str]:
 def about_accuracy(results: Results) -> list[str]:
     lines, scores = [], results.published_scores()
     levels = {level: over_all_horizons(scores, level) for level in scores["level"].unique()}
+    if unscored := [
+        label(level) for level in results.panel.hierarchy.levels if level not in levels
+    ]:
+        lines.append(
+            f"A series starts too late for any forecast to be scored at: {listing(unscored)}."
+        )
     for coverage, least in LEAST_COVERAGE.items():
         held = {level: table[f"coverage_{coverage}"].item() for level, table in levels.items()}
         poor = [

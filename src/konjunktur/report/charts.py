@@ -8,7 +8,7 @@ from konjunktur.evaluation.significance import BASELINES
 from konjunktur.months import YEAR, month_text, month_texts
 from konjunktur.report.figures import (
     ACCENT,
-    INK,
+    SLATE,
     Figure,
     axis,
     band,
@@ -45,7 +45,7 @@ def fan(results: Results) -> Figure:
             month_texts(panel.months[shown]),
             panel.actuals[results.headline, shown],
             "Observed",
-            INK,
+            SLATE,
         ),
         line(months, path("forecast"), "Forecast", ACCENT, width=2.5),
         band(months, path("lo_80"), path("hi_80"), "80% interval", 0.25),
@@ -74,8 +74,8 @@ def model_lines(results: Results, errors: pd.DataFrame, x: str, rivals: int) -> 
     styles: dict[str, dict] = {
         n: {"color": model_colour(results, n)} for n in base[~baseline][:rivals]
     }
-    styles |= {name: {"color": "#888888", "dash": "dash"} for name in base[baseline][:1]}
-    styles[PUBLISHED] = {"color": INK, "width": 2.5}
+    styles |= {name: {"color": "#aab2bb", "dash": "dash"} for name in base[baseline][:1]}
+    styles[PUBLISHED] = {"color": SLATE, "width": 2.5}
     errors = errors[errors["level"] == results.bottom]
     means = errors.groupby(["model", x])["mae"].mean()
     return [line(means[n].index, means[n], n, **style) for n, style in styles.items()]

@@ -8,6 +8,7 @@ import numpy as np
 
 Figure = dict[str, Any]
 INK, ACCENT, GRID = "#1c2733", "#0b5394", "#e6e9ed"
+SLATE = "#586a7c"  # for lines, which must also show on kedro-viz's dark background
 # Okabe and Ito's and Paul Tol's colours, which stay apart for colour-blind readers.
 PALETTE = [
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933"),

@@ -58,7 +58,9 @@ class Results:
         """Each node's level, id and name, its latest value and its past error."""
         panel = self.panel
         nodes = panel.hierarchy.nodes.merge(self.errors["by_series"], how="left")
-        latest = panel.actuals[np.arange(len(nodes)), panel.last_observed - panel.months[0]]
+        latest = panel.hierarchy.add_up(panel.filled)[
+            np.arange(len(nodes)), panel.last_observed - panel.months[0]
+        ]
         return nodes.assign(latest=latest, last_month=panel.last_observed)
 
     def by_node(self, column: str) -> Floats:

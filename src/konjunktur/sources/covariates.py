@@ -1,5 +1,7 @@
 """Covariates: transformed at their own frequency, and dated by their release."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from konjunktur.months import YEAR, month_text, month_texts
 from konjunktur.notes import Note
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.reader import read_monthly
+from konjunktur.sources.reader.frequency import BY_MONTH
 from konjunktur.study.inputs import Covariate, Source
 
 COLUMNS = {"name": "str", "month": "str", "released": "str", "value": "float64"}
@@ -15,17 +18,26 @@ COLUMNS = {"name": "str", "month": "str", "released": "str", "value": "float64"}
 OVERDUE_MONTHS = 3
 
 
-def read_one_series(raw: Raw, source: Source) -> tuple[pd.Series, int]:
-    """The values by month number, and the months in each of their periods."""
+def read_one_series(
+    raw: Raw, source: Source, frequencies: Collection[str]
+) -> tuple[pd.Series, str]:
+    """The values by month number, and their frequency."""
     name, content, settings = raw.content(source)
-    monthly = read_monthly(name, content, settings)
+    monthly = read_monthly(name, content, settings, frequencies=frequencies)
     if len(monthly.values) > 1:
         raise UserError(
             f"{name}: one series is needed, but it holds {listing(monthly.values.index)}. Pick one "
             "with 'value_column' or 'where'."
         )
-    step = 3 if monthly.frequency == "quarterly" else 1
-    return monthly.values.iloc[0, ::step], step
+    return monthly.values.iloc[0], monthly.frequency
+
+
+def by_period(raw: Raw, source: Source) -> tuple[pd.Series, int]:
+    """The values by the last month of their period, and the months in a period."""
+    values, frequency = read_one_series(raw, source, [*BY_MONTH, "quarterly"])
+    if frequency == "quarterly":
+        return values.groupby(values.index + 2 - values.index % 3).last(), 3
+    return values, 1
 
 
 def transformed(values: pd.Series, step: int, name: str, settings: Covariate) -> pd.Series:
@@ -52,7 +64,7 @@ def read_covariates(
 ) -> tuple[pd.DataFrame, list[Note]]:
     tables, notes = [pd.DataFrame(columns=list(COLUMNS))], []
     for name, settings in covariates.items():
-        values, step = read_one_series(raw, settings)
+        values, step = by_period(raw, settings)
         detail = "The covariate's value before it is carried forward."
         notes += [
             Note("filled_gap", name, detail, month_text(m)) for m in values.index[values.isna()]

@@ -10,6 +10,7 @@ from konjunktur.sources.covariates import read_one_series
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.reader import read_monthly
 from konjunktur.sources.reader.dates import settle
+from konjunktur.sources.reader.frequency import FREQUENCIES
 from konjunktur.study.inputs import OutsideForecast
 
 SPF_COLUMNS = {"spf": "SPFfor_Step", "darm": "DARMfor_Step"}
@@ -19,14 +20,14 @@ QUARTERS = 5
 def read_outside(raw: Raw, settings: OutsideForecast) -> pd.DataFrame:
     """Origins and months are month numbers."""
     if settings.horizon:
-        values = read_one_series(raw, settings)[0].dropna()
+        values = read_one_series(raw, settings, FREQUENCIES)[0].dropna()
         origins = values.index - (settings.horizon if settings.dated == "target" else 0)
         return pd.DataFrame(
             {"origin": origins, "month": origins + settings.horizon, "forecast": values.to_numpy()}
         )
     name, content, source = raw.content(settings)
     by_origin = source.model_copy(update={"id_column": settings.origin_column})
-    wide = read_monthly(name, content, by_origin).values
+    wide = read_monthly(name, content, by_origin, frequencies=FREQUENCIES).values
     try:
         days = settle(list(wide.index), settings.day_first)
     except ValueError as error:

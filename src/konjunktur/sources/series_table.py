@@ -14,6 +14,7 @@ from konjunktur.sources.reader.numbers import BadNumber, Numbers
 from konjunktur.sources.reader.table import Table, plain
 
 ID_NAMES = {"id", "unique id"}
+FIXED_NAMES = {"name": "name", "weight": "weight", "weights": "weight", "gewicht": "weight"}
 PARENT_NAME = r"(parent|level|group|land|state|region|sector|cluster|country|ags)( ?\d| id| code)?"
 
 
@@ -22,14 +23,17 @@ class SeriesTable(NamedTuple):
     parents: list[str]  # from the bottom up
 
 
-def read_series_table(name: str, content: bytes, parents: list[str] | None) -> SeriesTable:
+def read_series_table(
+    name: str, content: bytes, parents: list[str] | None, decimal: str | None = None
+) -> SeriesTable:
     """Without `parents`, they are the columns of labels that nest in one another."""
     table, key = headed_table(name, content)
     wanted = None if parents is None else [table.find(parent) for parent in parents]
     columns = {"id": pd.Series(np.asarray(table.ids(key)), dtype="str")}
     for column in table.used(range(len(table.header))):
-        title = plain(table.title(column))
-        title = title if title in ("name", "weight") else table.title(column)
+        title = FIXED_NAMES.get(plain(table.title(column)), table.title(column))
+        if column in (wanted or []) and (column == key or title in FIXED_NAMES):
+            raise table.grid.error(f"'{title}' describes a series and cannot be a parent.")
         is_label = title == "name" or column in (wanted or []) or looks_like_parent(table, column)
         if column == key:
             continue
@@ -38,7 +42,7 @@ def read_series_table(name: str, content: bytes, parents: list[str] | None) -> S
         if title == "weight" or (
             not is_label and table.numbers.is_number_column(table.codes(column))
         ):
-            columns[title] = number_column(table, column, columns["id"])
+            columns[title] = number_column(table, column, columns["id"], decimal)
         else:
             labels = pd.Series(np.asarray(table.column(column)), dtype="str")
             columns[title] = labels if title == "name" else labels.map(spellings(labels))
@@ -77,9 +81,9 @@ def looks_like_parent(table: Table, column: int) -> bool:
     return bool(zeros or re.fullmatch(PARENT_NAME, plain(table.header[column])))
 
 
-def number_column(table: Table, column: int, ids: pd.Series) -> np.ndarray:
+def number_column(table: Table, column: int, ids: pd.Series, decimal: str | None) -> np.ndarray:
     try:
-        return table.numbers.parse(table.codes(column), None)
+        return table.numbers.parse(table.codes(column), decimal)
     except BadNumber as bad:
         problem = f"'{table.title(column)}' of series '{ids[bad.position]}': {bad}"
         raise table.grid.error(problem, int(table.rows[bad.position])) from None
@@ -88,13 +92,16 @@ def number_column(table: Table, column: int, ids: pd.Series) -> np.ndarray:
 def nested_labels(frame: pd.DataFrame) -> list[str]:
     def nest(first: str, second: str) -> bool:
         counts = frame[first].nunique(), frame[second].nunique()
-        return counts[0] != counts[1] and len(frame[[first, second]].drop_duplicates()) == max(
-            counts
-        )
+        pairs = len(frame[[first, second]].drop_duplicates())
+        return min(counts) < max(counts) == pairs
 
     labels = frame.drop(columns=["id", "name"], errors="ignore").select_dtypes(exclude="number")
     named = [column for column in labels if re.fullmatch(PARENT_NAME, plain(column))]
-    grouping = [c for c in labels if 1 < frame[c].nunique() < len(frame) and (frame[c] != "").all()]
+    # A few blanks in a grouping are refused later. Many make it a column of remarks.
+    nearly_full = [c for c in labels if (frame[c] == "").sum() <= max(1, len(frame) / 10)]
+    grouping = [
+        c for c in nearly_full if 1 < frame[c][frame[c] != ""].nunique() < (frame[c] != "").sum()
+    ]
     chosen: list[str] = []
     for column in dict.fromkeys(named + grouping):
         if not column.endswith("_name") and all(nest(column, other) for other in chosen):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from konjunktur.errors import UserError, listing
@@ -13,12 +12,9 @@ from konjunktur.sources import bundesagentur, kreise
 from konjunktur.sources.keys import match_keys
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.reader import Monthly, read_monthly
-from konjunktur.sources.reader.frequency import not_monthly
 from konjunktur.sources.series_table import SeriesTable, read_series_table
+from konjunktur.sources.timing import MOST_MONTHS_BEHIND, current_series
 from konjunktur.study.inputs import Data
-
-# A series whose last value is older than this has ended.
-MOST_MONTHS_BEHIND = 3
 
 
 @dataclass(frozen=True)
@@ -41,8 +37,6 @@ class Target:
 def read_target(raw: Raw, data: Data) -> Target:
     monthly, described = read_files(raw, data)
     name = raw.content(data)[0]
-    if monthly.frequency == "quarterly":
-        raise UserError(f"{name}: {not_monthly(monthly.frequency)}")
     values = monthly.values.loc[:, parse_month(data.start) if data.start else None :]
     if values.empty:
         raise UserError(f"{name}: there are no values from {data.start} on.")
@@ -52,6 +46,8 @@ def read_target(raw: Raw, data: Data) -> Target:
         described = with_kreis_register(raw, values, described)
     if described:
         values, series, notes = matched(values, described.table, name, monthly.names)
+    elif data.parents or data.aggregate == "sum":
+        raise UserError("Parents and sums need a table of series: --series ('series' in a study).")
     else:
         series["name"] = series["id"].map(monthly.names)
     values, timing_notes = current_series(values.sort_index(), name)
@@ -67,7 +63,7 @@ def read_target(raw: Raw, data: Data) -> Target:
         may_be_negative=data.may_be_negative,
         upper_limit=data.upper_limit,
     )
-    description = describe(monthly, values, structure, weighted="weight" in series)
+    description = describe(monthly, values, structure, list(series))
     series = checked(series, structure, data.series or name)
     check_values(values, data, name)
     return Target(values, series, structure, notes + timing_notes, description)
@@ -76,7 +72,9 @@ def read_target(raw: Raw, data: Data) -> Target:
 def read_files(raw: Raw, data: Data) -> tuple[Monthly, SeriesTable | None]:
     described = None
     if data.series:
-        described = read_series_table(data.series, raw.files[data.series], data.parents)
+        described = read_series_table(
+            data.series, raw.files[data.series], data.parents, data.decimal
+        )
     if bundesagentur.is_workbook(*raw.content(data)):
         monthly, own = bundesagentur.read_workbook(*raw.content(data))
         return monthly, described or own
@@ -121,38 +119,6 @@ def matched(
     return values.loc[list(pairs)].set_axis(ids), series, notes
 
 
-def current_series(values: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note]]:
-    """Leave out the series that have ended, and note those that are behind or have gaps."""
-    known = values.notna().to_numpy()
-    if not known.any():
-        raise UserError(f"{name}: none of the series has a value.")
-    months, observed = values.columns.to_numpy(), known.any(axis=1)
-    last = months[-1] - np.argmax(known[:, ::-1], axis=1)
-    newest = last[observed].max()
-    kept = observed & (last >= newest - MOST_MONTHS_BEHIND)
-    if kept.sum() == 1 and observed.sum() > 3:
-        raise UserError(
-            f"{name}: only series '{values.index[kept][0]}' reaches {month_text(newest)}; all "
-            "others end more than three months earlier. Check its last dates."
-        )
-    ids = values.index.to_numpy()
-    notes = [Note("left_out", key, "It has no values.") for key in ids[~observed]]
-    for kind, rows, detail in (
-        ("left_out", observed & ~kept, "It ended in {}."),
-        ("behind", kept & (last < newest), "It is forecast from its own last month, {}."),
-    ):
-        for row in np.flatnonzero(rows):
-            month = month_text(last[row])
-            notes.append(Note(kind, ids[row], detail.format(month), month))  # type: ignore[arg-type]
-    gaps = ~known & np.maximum.accumulate(known, axis=1) & (months < last[:, None]) & kept[:, None]
-    detail = "It is filled for fitting and never scored."
-    notes += [
-        Note("filled_gap", ids[r], detail, month_text(months[m])) for r, m in np.argwhere(gaps)
-    ]
-    first = months[known[kept].any(axis=0)][0]
-    return values.loc[kept, first:newest], notes
-
-
 def checked(series: pd.DataFrame, structure: Structure, name: str) -> pd.DataFrame:
     if "weight" not in series or structure.sums:
         series = series.assign(weight=1.0)
@@ -171,12 +137,16 @@ def check_values(values: pd.DataFrame, data: Data, name: str) -> None:
         raise UserError(f"{name}: a year-on-year rate needs over a year of positive values.")
 
 
-def describe(monthly: Monthly, values: pd.DataFrame, structure: Structure, weighted: bool) -> str:
+def describe(
+    monthly: Monthly, values: pd.DataFrame, structure: Structure, columns: list[str]
+) -> str:
     first, last = month_text(values.columns[0]), month_text(values.columns[-1])
     text = f"{len(values):,} series, {first} to {last} ({monthly.layout})."
     if monthly.frequency != "monthly":
         text += f" The {monthly.frequency} values are averaged over complete months."
     if structure.total:
-        rule = "sums" if structure.sums else "weighted means" if weighted else "plain means"
+        rule = "sums" if structure.sums else "weighted means"
+        if not structure.sums and "weight" not in columns:
+            rule = "plain means, since there is no column 'weight'"
         text += f" Levels: {', '.join(structure.levels)}, total, as {rule}."
     return text

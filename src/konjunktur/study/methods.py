@@ -15,7 +15,7 @@ class Backtest(Settings):
 
     start: Month | None = None
     every: int = Field(default=1, ge=1)
-    origins: int = Field(default=24, ge=1)
+    origins: int | None = Field(default=None, ge=1)
     score_from: Month | None = None
     score_until: Month | None = None
     # Also score the latest origins, some of whose outcomes are still to come.

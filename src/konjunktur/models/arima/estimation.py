@@ -77,10 +77,8 @@ class Estimate(NamedTuple):
         operator = difference_operator(self.order.d, self.order.D)
         stationary, ahead = np.convolve(series, operator, "valid"), np.empty(horizon)
         kernel.run_filter(stationary, self.free, self.order.shape, stationary.copy(), ahead)
-        path = np.concatenate([series, ahead])
-        for month in range(len(series), len(path)):
-            path[month] -= operator[:0:-1] @ path[month - len(operator) + 1 : month]
-        return path[len(series) :]
+        kernel.undo_differences(series, operator, ahead)
+        return ahead
 
 
 @cache

@@ -141,6 +141,15 @@ def run_filter(series: Floats, free: Floats, shape: Ints, errors: Floats, ahead:
 
 
 @compiled
+def undo_differences(series: Floats, operator: Floats, ahead: Floats) -> None:
+    """Turn forecasts of the differenced series into forecasts of the series."""
+    for step in range(len(ahead)):
+        for lag in range(1, len(operator)):
+            earlier = ahead[step - lag] if lag <= step else series[step - lag]
+            ahead[step] -= operator[lag] * earlier
+
+
+@compiled
 def damped_step(normal: Floats, damping: float, free: Floats, trial: Floats) -> None:
     """Set `trial` to `free` less the solution of the damped normal equations [J'J | J'e]."""
     k = len(free)

@@ -6,13 +6,15 @@ from konjunktur.arrays import Floats
 
 
 def ridge(inputs: Floats, target: Floats, weights: Floats, penalty: Floats) -> Floats:
-    weighted = inputs.T * weights
-    return np.linalg.solve(weighted @ inputs + np.diag(penalty), weighted @ target)
+    # A matrix times its own transpose takes half the work.
+    roots = np.sqrt(weights)
+    weighted = inputs.T * roots
+    return np.linalg.solve(weighted @ weighted.T + np.diag(penalty), weighted @ (roots * target))
 
 
 def mean_squares(inputs: Floats, weights: Floats) -> Floats:
     """Each input's size, by which its penalty is scaled. It is never 0."""
-    return weights @ inputs**2 / weights.sum() + 1e-9
+    return np.einsum("i,ij,ij->j", weights, inputs, inputs) / weights.sum() + 1e-9
 
 
 def huber_ridge(

@@ -33,8 +33,8 @@ class Pooled(DirectModel):
         prior_rows = 1500 + 3 * rows.series_count
         penalty = prior_rows * weights.mean() * mean_squares(rows.inputs, weights)
         by_month = [
-            ridge(rows.inputs[chosen], rest[chosen], weights[chosen], penalty)
-            for chosen in rows.calendar_months == np.arange(YEAR)[:, None]
+            ridge(rows.inputs.T.take(chosen, axis=1).T, rest[chosen], weights[chosen], penalty)
+            for chosen in map(np.flatnonzero, rows.calendar_months == np.arange(YEAR)[:, None])
         ]
         return LinearRule(rows.names, shared, np.array(by_month))
 

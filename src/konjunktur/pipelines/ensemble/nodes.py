@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.ensemble.combine import PUBLISHED, combine
-from konjunktur.ensemble.publication import bounds, live_forecasts
+from konjunktur.ensemble.publication import bounds, half_widths, live_forecasts
 from konjunktur.ensemble.record import Record
 from konjunktur.forecasts import Forecasts, by_model, stack
 from konjunktur.panel import Panel
@@ -33,5 +33,6 @@ def add_intervals(panel: Panel, ensembles: pd.DataFrame) -> tuple[pd.DataFrame, 
     series = Forecasts.from_table(ensembles[ensembles["model"] == PUBLISHED])
     hierarchy = panel.hierarchy
     published = Forecasts(hierarchy.nodes, series.origins, hierarchy.add_up(series.values))
-    limits = bounds(panel, published)
-    return published.table(PUBLISHED, **limits), live_forecasts(panel, published, limits)
+    widths = half_widths(panel, published)
+    limits = bounds(panel, published.values, widths, published.origins)
+    return published.table(PUBLISHED, **limits), live_forecasts(panel, published, widths)

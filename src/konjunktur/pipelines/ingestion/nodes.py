@@ -7,6 +7,7 @@ from konjunktur.notes import note_table
 from konjunktur.panel import Panel
 from konjunktur.sources import kreise
 from konjunktur.sources.covariates import read_covariates
+from konjunktur.sources.keys import match_keys
 from konjunktur.sources.outside import read_outside, read_spf
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.shapes import read_shapes
@@ -33,7 +34,8 @@ def read_outside_forecasts(
 ) -> pd.DataFrame:
     nodes, tables = panel.hierarchy.nodes, []
     for name, settings in outside.items():
-        matching = nodes[nodes["id"] == settings.series] if settings.series else nodes[-1:]
+        wanted = match_keys([settings.series or nodes["id"].iloc[-1]], nodes["id"]).values()
+        matching = nodes[nodes["id"].isin(wanted)]
         if matching.empty:
             hint = suggestion(str(settings.series), nodes["id"])
             raise UserError(f"Outside forecast '{name}': no series '{settings.series}'. {hint}")

@@ -1,12 +1,11 @@
 """The layout with one row a series and one column a month."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.sources.reader.dates import is_year, month_of_year, read_date
+from konjunktur.sources.reader.dates import is_mistyped, is_year, month_of_year, read_date
 from konjunktur.sources.reader.grid import Grid
 from konjunktur.sources.reader.numbers import Numbers
 from konjunktur.sources.reader.table import Cells, Table
@@ -60,9 +59,9 @@ def series_rows(numbers: Numbers, found: DateRow) -> Table:
     """The rows below the dates that hold values, less repeated headers and footnotes."""
     grid, columns = numbers.grid, list(found.dates)
     header = list(grid.text(found.row, slice(None)))
-    for column in range(columns[0], len(header)):
-        near_miss = column <= columns[-1] + 1 and re.match(r"\d{4}\W?\d+\W*\d*$", header[column])
-        if column not in found.dates and near_miss and not is_year(header[column]):
+    for column in range(max(columns[0] - 1, 1), len(header)):
+        near_miss = column <= columns[-1] + 1 and is_mistyped(header[column])
+        if column not in found.dates and near_miss:
             raise grid.error(f"the heading '{header[column]}' is no month.", found.row)
     rows = np.arange(found.row + 1, len(grid.codes))
     codes, filled = grid.codes[rows][:, columns], grid.filled[rows][:, columns]
@@ -74,7 +73,7 @@ def series_rows(numbers: Numbers, found: DateRow) -> Table:
     before_end = np.maximum.accumulate(substantial[::-1])[::-1]
     units = ~grid.filled[rows, 0] & ~numbers.numeric[codes].any(axis=1) & (rows == found.row + 1)
     kept = filled.any(axis=1) & before_end & ~(repeated | column_numbers | units)
-    return Table(numbers, header, rows[kept])
+    return Table(numbers, header, rows[kept]).without_overflow()
 
 
 def months_across(numbers: Numbers, found: DateRow, source: Source, known_ids: list[str]) -> Cells:

@@ -10,7 +10,13 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Bools, Ints
-from konjunktur.sources.reader.dates import from_excel_serial, is_year, month_of_year, read_date
+from konjunktur.sources.reader.dates import (
+    from_excel_serial,
+    is_mistyped,
+    is_year,
+    month_of_year,
+    read_date,
+)
 from konjunktur.sources.reader.frequency import not_monthly
 from konjunktur.sources.reader.numbers import Numbers
 from konjunktur.sources.reader.table import Table, plain
@@ -22,10 +28,14 @@ SAMPLE_ROWS = 400
 LEADING_COLUMNS = 40
 
 
+def from_parts(year: str, month: str, *day: str) -> str:
+    return "-".join([year, str(month_of_year(month) or month), *day])
+
+
 @dataclass(frozen=True)
 class DateColumn:
     numbers: Numbers
-    columns: tuple[int, ...]  # one, or the year's and the month's
+    columns: tuple[int, ...]  # one, or the year's, the month's and maybe the day's
     dates: pd.Categorical  # for each row of the grid
 
     @classmethod
@@ -58,16 +68,16 @@ class DateColumn:
             return cls.of(numbers, (column,), from_excel_serial if serials else str)
 
         years = [column for column in columns if share(column, is_year) > 0.4]
+        years.sort(key=lambda column: not headed(column, "year|jahr"))
         months = [
             column
             for column in columns
             if share(column, month_of_year) > 0.4
             and (headed(column, MONTH_NAME) or share(column, str.isalpha) > 0.4)
         ]
+        days = [column for column in columns if headed(column, "day|tag")]
         if years and months:
-            return cls.of(
-                numbers, (years[0], months[0]), lambda y, m: f"{y}-{month_of_year(m) or m}"
-            )
+            return cls.of(numbers, (years[0], months[0], *days[:1]), from_parts)
         if years:
             raise grid.error(not_monthly("annual"))
         raise grid.error(
@@ -77,10 +87,10 @@ class DateColumn:
 
     @classmethod
     def of(cls, numbers: Numbers, columns: tuple[int, ...], to_text: Callable[..., str]) -> Self:
-        codes = numbers.grid.codes[:, columns].astype(np.int64)
-        local, distinct = pd.factorize(codes[:, 0] << 32 | codes[:, -1])
-        parts = numbers.grid.words[np.column_stack([distinct >> 32, distinct & 0xFFFFFFFF])]
-        texts = [to_text(*cells[: len(columns)]) for cells in parts]
+        codes = numbers.grid.codes[:, columns]
+        local = pd.DataFrame(codes).groupby(list(range(len(columns)))).ngroup().to_numpy()
+        first_rows = np.unique(local, return_index=True)[1]
+        texts = [to_text(*cells) for cells in numbers.grid.words[codes[first_rows]]]
         return cls(numbers, columns, pd.Categorical(texts)[local])
 
     def table(self) -> Table:
@@ -94,7 +104,7 @@ class DateColumn:
         header = [""] * grid.codes.shape[1]
         if header_row is not None:
             header = list(grid.text(header_row, slice(None)))
-        return Table(self.numbers, header, rows)
+        return Table(self.numbers, header, rows).without_overflow()
 
     def among_numbers(self) -> Bools:
         """From the first row with a number to the last, and any as full as those: which leaves
@@ -105,8 +115,11 @@ class DateColumn:
 
     @cached_property
     def has_number(self) -> Bools:
-        beside_dates = np.delete(self.numbers.grid.codes, self.columns, axis=1)
-        return self.numbers.numeric[beside_dates].any(axis=1)
+        grid = self.numbers.grid
+        nearly = grid.texts.str.fullmatch(r"[+-]?\d+[.,]?\d*\D{1,3}").to_numpy()
+        return (self.numbers.numeric | nearly)[np.delete(grid.codes, self.columns, axis=1)].any(
+            axis=1
+        )
 
     def header_row(self, rows: Ints) -> int | None:
         """Of the rows above the data, the last with the most different cells."""
@@ -115,7 +128,7 @@ class DateColumn:
         above = [
             row
             for row in range(max(rows[0] - 2000, 0), rows[0])
-            if not self.dates[row][:1].isdecimal() and not read_date(self.dates[row])
+            if not (self.has_number[row] and is_mistyped(self.dates[row]))
         ]
         variety = {row: len(set(grid.text(row, used)) - {""}) for row in reversed(above)}
         best = max(variety, key=variety.__getitem__, default=None)
@@ -130,5 +143,5 @@ class DateColumn:
             inside = rows[0] < row < rows[-1]
             if header_row is not None and (grid.codes[row] == grid.codes[header_row]).all():
                 continue
-            if inside or (re.search(r"\d{2}", text) and len(text) < 12):
+            if inside or is_mistyped(text):
                 raise grid.error(f"'{text}' is no month. Correct it, or delete the row.", int(row))

@@ -29,6 +29,8 @@ MONTHS = {
 YEARS = range(1700, 2300)
 EXCEL_EPOCH = date(1899, 12, 30)
 TIME_OF_DAY = re.compile(r"[t ]\s*\d{1,2}:\d{2}.*$")
+PROVISIONAL = re.compile(r"\s*(\([a-z]\)|\s[pr])$")
+SUMMARY = re.compile(r"(?i)total|sum|average|mean|change|schnitt|gesamt|jahr|year|veränd")
 TOKEN = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -59,7 +61,7 @@ def read_date(text: str) -> Reading | None:
     """A day, a month as its first day, or a quarter as its last month. A year alone is no date."""
     if len(text) > 40 or not text[:1].isalnum():
         return None
-    text = TIME_OF_DAY.sub("", text.lower())
+    text = TIME_OF_DAY.sub("", PROVISIONAL.sub("", text.lower()))
     tokens = TOKEN.findall(text)
     shape = " ".join(
         str(len(token)) if token.isdecimal() else "name" if token in MONTHS else token
@@ -92,6 +94,12 @@ def read_date(text: str) -> Reading | None:
         case _:
             found = None
     return Reading(found, found) if found else None
+
+
+def is_mistyped(text: str) -> bool:
+    """Whether a label that is no date was probably meant as one."""
+    dated = re.search(r"(19|20)\d\d|\d\d\W\d|^[^\W\d]{3,4}\W\d\d$", text)
+    return bool(dated) and len(text) < 25 and not (is_year(text) or SUMMARY.search(text))
 
 
 def is_year(text: str) -> bool:

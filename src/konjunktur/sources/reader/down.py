@@ -81,6 +81,8 @@ def id_column(
         or (key_like[table.codes(column)].all() and table.distinct(column) <= len(table.rows) / 2)
     ]
     telling = [column for column in labels if pairs(table, column, dates.codes) > months]
+    if not telling:  # Where no date repeats, a column of varying numbers is a series.
+        labels = [c for c in labels if c not in numeric or table.distinct(c) == 1]
     if (named := table.id_column(labels, known_ids if telling else [])) is not None:
         return named
     if len(table.rows) < 1.2 * months:

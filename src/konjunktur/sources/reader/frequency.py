@@ -5,6 +5,7 @@ import pandas as pd
 
 FREQUENCIES = {"daily": 4, "weekly": 20, "monthly": 45, "bimonthly": 75, "quarterly": 135,
                "half-yearly": 270, "annual": np.inf}  # fmt: skip
+BY_MONTH = ("daily", "weekly", "monthly")
 
 
 def not_monthly(frequency: str) -> str:
@@ -12,11 +13,21 @@ def not_monthly(frequency: str) -> str:
 
 
 def frequency_of(table: pd.DataFrame) -> str:
-    """From the usual number of days between a series' dates, in a table sorted by both."""
-    gaps = np.diff(table["day"].to_numpy().astype("datetime64[D]").astype(int))
-    gaps = gaps[(np.diff(table["series"].to_numpy()) == 0) & (gaps > 0)]
+    """From the usual number of days between a series' dates.
+
+    Quarterly values in a monthly sheet have blank rows between them, which do not count.
+    """
+    table = table.sort_values(["series", "day"])
+    gaps, between_values = days_between(table), days_between(table.dropna())
+    if len(between_values) >= 3 and between_values.min() > FREQUENCIES["monthly"]:
+        gaps = between_values
     usual = np.median(gaps) if len(gaps) else 30
     return next(name for name, longest in FREQUENCIES.items() if usual <= longest)
+
+
+def days_between(table: pd.DataFrame) -> np.ndarray:
+    gaps = np.diff(table["day"].to_numpy().astype("datetime64[D]").astype(int))
+    return gaps[(np.diff(table["series"].to_numpy()) == 0) & (gaps > 0)]
 
 
 def complete_months(table: pd.DataFrame, frequency: str) -> pd.DataFrame:
@@ -30,7 +41,7 @@ def complete_months(table: pd.DataFrame, frequency: str) -> pd.DataFrame:
     complete = (spans["first"].dt.day - 1 <= slack) & (days_left <= slack)
     if frequency == "daily":
         latest = spans["last"] == spans.groupby("series")["last"].transform("max")
-        complete &= ~latest | (
-            (spans["last"] + pd.offsets.BDay()).dt.month != spans["last"].dt.month
-        )
+        has_weekends = (table["day"].dt.dayofweek > 4).any()
+        following = spans["last"] + (pd.offsets.Day() if has_weekends else pd.offsets.BDay())
+        complete &= ~latest | (following.dt.month != spans["last"].dt.month)
     return spans["value"].where(complete & (spans["known"] >= fewest)).reset_index()

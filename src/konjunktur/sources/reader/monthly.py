@@ -1,5 +1,6 @@
 """Read a file's series by month."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NoReturn
 
@@ -11,9 +12,10 @@ from konjunktur.errors import UserError, listing, suggestion
 from konjunktur.months import month_text
 from konjunktur.sources.keys import spellings
 from konjunktur.sources.reader.across import date_row, months_across
+from konjunktur.sources.reader.calendar import years_by_months
 from konjunktur.sources.reader.dates import settle
 from konjunktur.sources.reader.down import months_down
-from konjunktur.sources.reader.frequency import complete_months, frequency_of, not_monthly
+from konjunktur.sources.reader.frequency import BY_MONTH, complete_months, frequency_of, not_monthly
 from konjunktur.sources.reader.grid import Grid, grids
 from konjunktur.sources.reader.numbers import BadNumber, Numbers
 from konjunktur.sources.reader.table import Cells
@@ -26,10 +28,7 @@ LARGEST_VALUE = 1e30
 
 @dataclass(frozen=True)
 class Monthly:
-    """Values of id x month number, from the first month with a value to the last.
-
-    A quarterly value stands in its quarter's last month.
-    """
+    """Values of id x month number, from the first month with a value to the last."""
 
     values: pd.DataFrame
     frequency: str
@@ -38,14 +37,18 @@ class Monthly:
 
 
 def read_monthly(
-    name: str, content: bytes, source: Source, known_ids: list[str] | None = None
+    name: str,
+    content: bytes,
+    source: Source,
+    known_ids: list[str] | None = None,
+    frequencies: Collection[str] = BY_MONTH,
 ) -> Monthly:
     """`known_ids` help to pick the column of ids where the file has several."""
     sheets = chosen_sheets(name, content, source.sheet)
     readable, errors = {}, []
     for sheet, grid in sheets.items():
         try:
-            readable[sheet] = read_grid(grid, source, known_ids or [])
+            readable[sheet] = read_grid(grid, source, known_ids or [], frequencies)
         except UserError as error:
             errors.append((grid.codes.size, error))
     if len(readable) > 1:
@@ -69,16 +72,20 @@ def chosen_sheets(name: str, content: bytes, wanted: str | None) -> dict[str, Gr
     return chosen
 
 
-def read_grid(grid: Grid, source: Source, known_ids: list[str]) -> Monthly:
+def read_grid(
+    grid: Grid, source: Source, known_ids: list[str], frequencies: Collection[str] = BY_MONTH
+) -> Monthly:
     numbers = Numbers(grid)
     if found := date_row(grid):
         cells = months_across(numbers, found, source, known_ids)
     else:
-        cells = months_down(numbers, source, known_ids)
-    return to_monthly(numbers, cells, source)
+        cells = years_by_months(numbers) or months_down(numbers, source, known_ids)
+    return to_monthly(numbers, cells, source, frequencies)
 
 
-def to_monthly(numbers: Numbers, cells: Cells, source: Source) -> Monthly:
+def to_monthly(
+    numbers: Numbers, cells: Cells, source: Source, frequencies: Collection[str]
+) -> Monthly:
     grid, ids = numbers.grid, cells.ids.categories
     if len(ids) > MOST_SERIES:
         raise grid.error(f"{len(ids):,} series are more than the limit of {MOST_SERIES:,}.")
@@ -97,24 +104,21 @@ def to_monthly(numbers: Numbers, cells: Cells, source: Source) -> Monthly:
     table = pd.DataFrame(
         {"series": cells.ids.codes, "day": days[date_codes], "month": months[date_codes]}
     )
-    frequency = frequency_of(table.sort_values(["series", "day"]))
-    if frequency not in ("daily", "weekly", "monthly", "quarterly"):
-        raise grid.error(not_monthly(frequency))
     try:
-        table["value"] = numbers.parse(cells.values, source.decimal)
+        table["value"] = numbers.parse(cells.values, source.decimal, cells.ids.codes)
         if (huge := table["value"].abs() > LARGEST_VALUE).any():
             raise BadNumber(int(huge.argmax()), "the value is too large to be meant.")
     except BadNumber as bad:
         place = f"series '{cells.ids[bad.position]}', {cells.dates[bad.position]}"
         raise grid.error(f"{place}: {bad}", int(cells.rows[bad.position])) from None
 
-    if frequency == "quarterly":
-        table["month"] += 2 - table["month"] % 3
+    if (frequency := frequency_of(table)) not in frequencies:
+        raise grid.error(not_monthly(frequency))
     within_months = frequency in ("daily", "weekly")
     table = without_repeats(table, "day" if within_months else "month", grid, cells)
     table = (complete_months(table, frequency) if within_months else table).dropna()
     if table.empty:
-        raise grid.error("there is no month with a value.")
+        raise grid.error(f"the dates are {frequency}, and no whole month has values.")
     calendar = np.arange(table["month"].min(), table["month"].max() + 1)
     values = np.full((len(ids), len(calendar)), np.nan)
     values[table["series"], table["month"] - calendar[0]] = table["value"]

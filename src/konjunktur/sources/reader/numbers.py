@@ -56,18 +56,19 @@ class Numbers:
         return np.isfinite(self.readings["."]) | np.isfinite(self.readings[","])
 
     def is_number_column(self, codes: Ints) -> bool:
-        """Mostly numbers, so that one mistyped cell is an error and not a column of labels."""
-        return bool(2 * self.numeric[codes].sum() >= (~self.missing[codes]).sum())
+        """Partly numbers, so that mistyped cells are an error and not a column of labels."""
+        return bool(5 * self.numeric[codes].sum() >= (~self.missing[codes]).sum())
 
-    def parse(self, codes: Ints, decimal: str | None) -> Floats:
-        """The cells' values, NaN for a missing mark."""
+    def parse(self, codes: Ints, decimal: str | None, series: Ints | None = None) -> Floats:
+        """The cells' values, NaN for a missing mark. `series` tells which cells belong together."""
         point, comma = self.readings["."][codes], self.readings[","][codes]
         if decimal:
             values = point if decimal == "." else comma
         else:
             values = np.where(np.isnan(point), comma, point)
             if (unclear := np.abs(point - comma) > 0).any():
-                values[unclear] = self.readings[self.decimal_mark(codes, unclear)][codes[unclear]]
+                mark = self.decimal_mark(codes, 0 * codes if series is None else series, unclear)
+                values[unclear] = self.readings[mark][codes[unclear]]
         if (bad := np.isnan(values) & ~self.missing[codes]).any():
             position = int(bad.argmax())
             raise BadNumber(
@@ -77,21 +78,24 @@ class Numbers:
             )
         return values
 
-    def decimal_mark(self, codes: Ints, unclear: Bools) -> str:
-        """Settle cells such as 1.234 by the other cells, or else by the file's habits."""
-        texts = pd.Series(self.grid.words[np.unique(codes)], dtype="str")
-        known = {mark: np.isfinite(values[codes]) for mark, values in self.readings.items()}
-        proven = [mark for mark, other in (".,", ",.") if (known[mark] & ~known[other]).any()]
-        if len(proven) == 1:
-            return proven[0]
+    def decimal_mark(self, codes: Ints, series: Ints, unclear: Bools) -> str:
+        """Settle cells such as 1.234: by cells that allow only one mark, else by which reading
+        lies nearer their series' whole numbers, else by a comma-separated file's convention."""
+        read = {mark: values[codes] for mark, values in self.readings.items()}
+        marks = [
+            m for m, other in (".,", ",.") if (np.isnan(read[other]) > np.isnan(read[m])).any()
+        ]
+        if not marks:
+            whole = pd.Series(np.abs(read["."])).where(~unclear & (read["."] != 0))
+            usual = whole.groupby(series).transform("median").to_numpy()[unclear]
+            distance = {m: np.abs(np.log(np.abs(read[m][unclear]) / usual)) for m in read}
+            marks = [m for m, other in (".,", ",.") if (distance[m] < distance[other]).any()]
+        if len(marks) == 1:
+            return marks[0]
+        if self.grid.delimiter == ",":
+            return "."
         position = int(unclear.argmax())
         example = self.grid.words[codes[position]]
-        if not proven:
-            if self.grid.delimiter == "," or ("." in example and self.grid.delimiter != ";"):
-                return "."
-            # Beside counts such as 987, the mark in 1.234 separates thousands.
-            if texts.str.fullmatch(r"\d{3}").any():
-                return "," if "." in example else "."
         raise BadNumber(
             position,
             f"'{example}' may have a decimal mark or a thousands separator. Name the decimal mark "

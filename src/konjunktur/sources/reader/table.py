@@ -76,6 +76,19 @@ class Table:
 
         return [column for column in columns if not is_filler(column)]
 
+    def without_overflow(self) -> Self:
+        """A number beyond the last heading means that a delimiter has split a cell."""
+        headed = [column for column, title in enumerate(self.header) if title]
+        if headed and self.grid.delimiter:
+            spilt = self.numbers.numeric[self.grid.codes[self.rows, headed[-1] + 1 :]].any(axis=1)
+            if spilt.any():
+                raise self.grid.error(
+                    f"it has more cells than the header. Is there a '{self.grid.delimiter}' "
+                    "inside a number or a name that is not in quotes?",
+                    int(self.rows[spilt.argmax()]),
+                )
+        return self
+
     def find(self, name: str) -> int:
         titles = [self.title(column) for column in range(len(self.header))]
         for column, title in enumerate(titles):

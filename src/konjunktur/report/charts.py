@@ -75,7 +75,7 @@ def model_lines(results: Results, errors: pd.DataFrame, x: str, rivals: int) -> 
         n: {"color": model_colour(results, n)} for n in base[~baseline][:rivals]
     }
     styles |= {name: {"color": "#aab2bb", "dash": "dash"} for name in base[baseline][:1]}
-    styles[PUBLISHED] = {"color": SLATE, "width": 2.5}
+    styles[PUBLISHED] = {"color": SLATE, "width": 3.5}
     errors = errors[errors["level"] == results.bottom]
     means = errors.groupby(["model", x])["mae"].mean()
     return [line(means[n].index, means[n], n, **style) for n, style in styles.items()]

@@ -35,7 +35,7 @@ function pick(node) {
 
   byId("picked").textContent = data.name[node];
   byId("picked-note").textContent =
-    `${levelOf(node).name}${data.id[node] === data.name[node] ? "" : ` ${data.id[node]}`}. ` +
+    (data.id[node] === data.name[node] ? "" : `${levelOf(node).name} ${data.id[node]}. `) +
     `${monthName(last)}: ${format(measures.latest(node))}. ` +
     (data.error[node] === null ? "" : `Past forecasts missed by ${format(data.error[node])} ${data.changeUnit} on average.`);
   const interval = (coverage, step) => `${format(data[`lo_${coverage}`][node][step])} to ${format(data[`hi_${coverage}`][node][step])}`;

@@ -17,7 +17,7 @@ PEERS = {
     "chronos_2": "Chronos-2",
 }
 BASELINES = {"naive": "No change", "seasonal_step": "Seasonal step"}
-OURS = "Konjunktur"
+OURS, OUR_SEARCH = "Konjunktur", "Konjunktur auto-ARIMA"
 LAST_CALM_ORIGIN = "2019-11"
 # Only LightGBM gets through all the counties in minutes. The others get a run of neighbouring
 # codes from each half of the country, and everyone is scored on those too.
@@ -52,6 +52,17 @@ def our_cells(folder: Path, name: str) -> tuple[pd.DataFrame, Cost]:
     return cells.assign(model=cells["model"].map(names)), cost
 
 
+def our_auto_arima(folder: Path) -> pd.DataFrame:
+    """With its defaults, and bare like its peer: on levels and without damping shocks."""
+    model = "models={auto_arima: {}, auto_arima_bare: {transform: level, damp_shocks: false}}"
+    changes = "--set", model, "--set", "reconcile={}", "--set", "ensemble={}"
+    measure(folder, *KONJUNKTUR, "run", "de_kreise", *changes, "--out", "search")
+    cells = pd.read_parquet(folder / "search/backtest.parquet")
+    names = {"auto_arima": OUR_SEARCH, "auto_arima_bare": f"{OUR_SEARCH}, bare"}
+    cells = cells[(cells["level"] == "kreis") & cells["model"].isin(names)]
+    return cells.assign(model=cells["model"].map(names))
+
+
 def compare(name: str) -> tuple[pd.DataFrame, dict[str, Cost]]:
     """All measures by window and forecaster, and what each forecaster's backtest cost."""
     folder, panel = empty_folder(name), PANELS[name]
@@ -62,6 +73,8 @@ def compare(name: str) -> tuple[pd.DataFrame, dict[str, Cost]]:
         wide = panel.wide.iloc[COUNTY_SAMPLE] if sampled else panel.wide
         forecasts, costs[label] = run_peer(folder, peer, wide, panel.origins)
         tables.append(peer_cells(forecasts, wide).assign(model=label))
+    if name == "kreise":
+        tables.append(our_auto_arima(folder))
     cells = pd.concat(tables, ignore_index=True).assign(scale=1.0)
     windows = {name: cells}
     if name == "kreise":

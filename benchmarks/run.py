@@ -12,7 +12,7 @@ import sys
 import accuracy
 import pandas as pd
 import speed
-from accuracy import OURS
+from accuracy import OUR_SEARCH, OURS
 from measuring import ROOT, empty_folder
 from panels import PANELS
 
@@ -36,13 +36,19 @@ def compare_accuracy() -> None:
     print(scores.filter(regex="coverage|score_80").dropna(how="all").round(3).to_string())
     print(pd.DataFrame({name: costs for name, (_, costs) in results.items()}).map(str).to_string())
     for window, column in errors.items():
-        check(f"MAE against the best peer, {window}", column[OURS], column.drop(OURS).min())
+        check(
+            f"MAE against the best peer, {window}",
+            column[OURS],
+            column[~column.index.str.startswith(OURS)].min(),
+        )
     for window, target in (("kreise, calm", 0.103), ("kreise", 0.172), ("counties", 0.245)):
         check(f"MAE, {window}", errors[window][OURS], target)
     calm = scores.loc[OURS, "kreise, calm"]
     check("80% coverage, calm", calm["coverage_80"], 0.85, 0.76)
     check("95% coverage, calm", calm["coverage_95"], 0.98, 0.92)
     for window in ("kreise, calm", "kreise"):
+        search = errors[window][OUR_SEARCH], errors[window]["statsforecast AutoARIMA"]
+        check(f"auto-ARIMA's MAE against statsforecast's, {window}", *search)
         score = scores["interval_score_80"][:, window]
         check(f"80% interval score against Chronos-2, {window}", score[OURS], score["Chronos-2"])
 

@@ -1,5 +1,6 @@
 # A small hierarchy through every stage and model family, on shipped data.
 us_industries:
+  by_default: true
   horizon: 3
   data:
     file: shipped:us_industries.csv

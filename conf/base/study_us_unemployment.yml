@@ -1,5 +1,6 @@
 # The current US forecast, on shipped data or, with `--env live`, on FRED's.
 us_unemployment:
+  by_default: true
   horizon: 12
   data: {file: shipped:UNRATE.csv, fred: UNRATE, start: 1960-01, upper_limit: 100}
   covariates:

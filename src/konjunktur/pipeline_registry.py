@@ -8,8 +8,6 @@ from konjunktur.pipelines import STAGES
 from konjunktur.project.context import StudyContext
 from konjunktur.study import Study
 
-SHIPPED_STUDIES = ("us_industries", "us_unemployment")
-
 
 def study_pipelines(name: str, study: Study) -> dict[str, Pipeline]:
     """A stage that the study has no use for is left out."""
@@ -24,7 +22,8 @@ def study_pipelines(name: str, study: Study) -> dict[str, Pipeline]:
 
 def register_pipelines() -> dict[str, Pipeline]:
     pipelines: dict[str, Pipeline] = {}
-    for name, study in StudyContext.current_studies().items():
+    studies = StudyContext.current_studies()
+    for name, study in studies.items():
         pipelines |= study_pipelines(name, study)
-    shipped = [pipelines[name] for name in SHIPPED_STUDIES if name in pipelines]
-    return {"__default__": Pipeline(shipped), **pipelines}
+    defaults = [pipelines[name] for name, study in studies.items() if study.by_default]
+    return {"__default__": Pipeline(defaults), **pipelines}

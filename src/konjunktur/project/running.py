@@ -45,11 +45,10 @@ def chosen_studies(
         chosen = read_study_file(Path(study))
     else:
         known = named_settings(env)
-        from konjunktur.pipeline_registry import SHIPPED_STUDIES
-
         if study and study not in known:
             raise UserError(f"'{study}' is neither a study nor a file. {suggestion(study, known)}")
-        chosen = {name: known[name] for name in ([study] if study else SHIPPED_STUDIES)}
+        names = [study] if study else [name for name in known if known[name].get("by_default")]
+        chosen = {name: known[name] for name in sorted(names)}
     studies = {}
     for name, settings in chosen.items():
         for key, text in changes.items():

@@ -44,6 +44,7 @@ class Study(Settings):
     data: Data
     models: dict[Name, SerializeAsAny[Model]] = Field(min_length=1)
     horizon: int = Field(default=3, ge=1, le=LONGEST_HORIZON)
+    by_default: bool = False  # Part of a run that names no study.
     covariates: dict[Name, Covariate] = Field(default_factory=dict)
     outside: dict[Name, OutsideForecast] = Field(default_factory=dict)
     spf: Survey | None = None

@@ -41,7 +41,7 @@ def complete_months(table: pd.DataFrame, frequency: str) -> pd.DataFrame:
     complete = (spans["first"].dt.day - 1 <= slack) & (days_left <= slack)
     if frequency == "daily":
         latest = spans["last"] == spans.groupby("series")["last"].transform("max")
-        has_weekends = (table["day"].dt.dayofweek > 4).any()
+        has_weekends = (table["day"].dt.day_of_week > 4).any()
         following = spans["last"] + (pd.offsets.Day() if has_weekends else pd.offsets.BDay())
         complete &= ~latest | (following.dt.month != spans["last"].dt.month)
     return spans["value"].where(complete & (spans["known"] >= fewest)).reset_index()

@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [accuracy] [speed] [scale] [studies]
 
-Without arguments it runs all four parts, which takes about an hour and a half on two cores.
+Without arguments it runs all four parts, which takes about an hour on two cores.
 """
 
 import os

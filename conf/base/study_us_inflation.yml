@@ -18,11 +18,14 @@ us_inflation:
     naive:
     var_on_rates: {works_on: derived, transform: level, difference: false, lags: aic}
     var: {transform: log, lags: 12}
+    var_univariate: {transform: log, lags: 12, covariates: false}
     auto_arima: {transform: log}
     ann: {transform: log, lags: 12}
+    ann_univariate: {transform: log, lags: 12, covariates: false}
     pooled: {transform: log}
     pooled_univariate: {transform: log, covariates: false}
   ensemble:
+    members: [var_on_rates, var, auto_arima, ann, pooled, pooled_univariate]
     compare: [threshold, max_entropy, least_squares, inverse_mse, equal]
   report:
     title: US consumer price inflation, year on year

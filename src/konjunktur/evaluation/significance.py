@@ -14,18 +14,16 @@ def diebold_mariano(differences: Floats, overlap: int) -> tuple[Floats, Floats]:
     """Statistics and two-sided p-values for rows of loss differences, one column an origin.
 
     Forecasts `overlap` origins apart no longer share a month. The variance and its small-sample
-    correction are those of Harvey, Leybourne and Newbold (1997); where that variance is not
-    positive, Bartlett's weights stand in.
+    correction are those of Harvey, Leybourne and Newbold (1997). Their variance can come out
+    near zero by chance, so the one with Bartlett's weights is its floor.
     """
     count = differences.shape[1]
     if count < 2 * overlap + 2:
         return np.full(len(differences), np.nan), np.full(len(differences), np.nan)
     covariances = autocovariances(differences, overlap - 1)
     flat = np.r_[1, np.full(overlap - 1, 2.0)]
-    variance = covariances @ flat
-    variance = np.where(
-        variance > 0, variance, covariances @ (flat * (1 - np.arange(overlap) / overlap))
-    )
+    bartlett = flat * (1 - np.arange(overlap) / overlap)
+    variance = np.maximum(covariances @ flat, covariances @ bartlett)
     correction = (count + 1 - 2 * overlap + overlap * (overlap - 1) / count) / count
     spread = np.sqrt(np.where(variance > 1e-24, variance, np.nan) / count / correction)
     statistics = differences.mean(axis=1) / spread

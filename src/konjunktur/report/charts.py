@@ -107,6 +107,11 @@ def member_lines(results: Results, column: str) -> list[dict]:
     ]
 
 
+def members_height(results: Results) -> int:
+    """Room for a legend of two members a line."""
+    return 330 + 10 * len(results.study.members)
+
+
 def weights(results: Results) -> Figure:
     stacked = [
         trace
@@ -118,13 +123,16 @@ def weights(results: Results) -> Figure:
         for trace in member_lines(results, "weight")
     ]
     share = axis("Weight", tickformat=".0%", hoverformat=".0%", range=[0, 1])
-    return figure(stacked, month_axis("Last month known"), share, height=380)
+    return figure(stacked, month_axis("Last month known"), share, height=members_height(results))
 
 
 def entropy(results: Results) -> Figure:
     traces = member_lines(results, "entropy")
     return figure(
-        traces, month_axis("Last month known"), axis("Spectral entropy (0 to 1)"), height=380
+        traces,
+        month_axis("Last month known"),
+        axis("Spectral entropy (0 to 1)"),
+        height=members_height(results),
     )
 
 

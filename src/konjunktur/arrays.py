@@ -1,5 +1,6 @@
 """Array types, and operations along the last axis, which is always time."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,17 @@ Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 # NumPy types `any(axis)` as a scalar or an array, so masks are left open.
 Bools = Any
+
+
+def even_sample(count: int, most: int) -> slice:
+    """At most `most` of `count` rows, evenly spaced."""
+    return slice(None, None, ceil(count / most))
+
+
+def backfilled(values: Floats) -> Floats:
+    """Rows without gaps, held at their first value before they start."""
+    first = np.take_along_axis(values, np.isnan(values).sum(axis=1, keepdims=True), axis=1)
+    return np.where(np.isnan(values), first, values)
 
 
 def lagged(values: Floats, months: int, fill: float = 0.0) -> Floats:

@@ -24,10 +24,9 @@ FEWEST_TO_CLUSTER, FEWEST_FOR_NETS = 8, 30
 def study_name(file: Path) -> str:
     letters = unicodedata.normalize("NFKD", file.stem).encode("ascii", "ignore").decode()
     name = re.sub(r"[^a-z0-9]+", "_", letters.lower()).strip("_")[:60]
+    # Lost letters must not give two files one name.
     if sum(map(str.isalnum, file.stem)) > sum(map(str.isalnum, name)):
-        name = f"{name}_{digest(file.stem)[:6]}".lstrip(
-            "_"
-        )  # Lost letters must not join two files.
+        name = f"{name}_{digest(file.stem)[:6]}".lstrip("_")
     # The prefix keeps a file called de_kreise.csv out of that study's results.
     return f"my_{name or 'file'}"
 

@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, Ints, lagged
+from konjunktur.arrays import Floats, Ints, backfilled, lagged
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History, fill_gaps
 from konjunktur.months import YEAR, month_texts, parse_month
@@ -76,9 +76,7 @@ class Panel:
     @cached_property
     def filled(self) -> Floats:
         """The target without gaps, at its first value before it starts, for adding up live."""
-        filled = fill_gaps(self.target)
-        first = np.take_along_axis(filled, np.isnan(filled).sum(axis=1, keepdims=True), axis=1)
-        return np.where(np.isnan(filled), first, filled)
+        return backfilled(fill_gaps(self.target))
 
     def outcomes(self, origins: Ints, horizon: int) -> Floats:
         """What came after each origin, as node x origin x horizon."""

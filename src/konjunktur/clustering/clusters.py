@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from konjunktur.arrays import Ints
+from konjunktur.arrays import Ints, even_sample
 from konjunktur.clustering.spaces import Space, comovement, standardised, structure
 from konjunktur.errors import UserError, suggestion
 from konjunktur.history import History
@@ -94,7 +94,7 @@ def partition(space: Space, method: str, k: int, seed: int) -> Ints:
 def silhouette(space: Space, labels: Ints) -> float:
     from sklearn.metrics import silhouette_score
 
-    sample = slice(None, None, -(-len(labels) // SILHOUETTE_SAMPLE))
+    sample = even_sample(len(labels), SILHOUETTE_SAMPLE)
     if not 1 < len(set(labels[sample])) < len(labels[sample]):
         return np.nan
     return float(silhouette_score(space.points[sample], labels[sample]))

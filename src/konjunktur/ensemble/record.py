@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, Ints, known_mean
+from konjunktur.arrays import Bools, Floats, Ints, even_sample, known_mean
 from konjunktur.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
 from konjunktur.study.methods import Ensemble
 
@@ -60,7 +60,7 @@ class Record:
 
     def recent_errors(self, number: int, series: int = ENTROPY_SERIES) -> Floats:
         """The latest one-step errors, as member x series x time."""
-        sample = slice(None, None, -(-self.errors.shape[1] // series))
+        sample = even_sample(self.errors.shape[1], series)
         return self.errors[:, sample, max(number - self.settings.entropy_window, 0) : number, 0]
 
     @cached_property

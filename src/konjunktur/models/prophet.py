@@ -9,7 +9,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from pydantic import Field, PositiveFloat
 
-from konjunktur.arrays import Floats, known_mean
+from konjunktur.arrays import Floats, even_sample, known_mean
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables, Transform
 from konjunktur.months import YEAR
@@ -48,7 +48,7 @@ class Prophet(Model):
         rows = np.flatnonzero(history.lengths >= 2 * YEAR + max(backs))
         if len(grid) == 1 or not len(rows):
             return self, {}
-        sample = history.select(rows[:: -(-len(rows) // self.grid_series)])
+        sample = history.select(rows[even_sample(len(rows), self.grid_series)])
         candidates = [
             self.model_copy(update={name: [v] for name, v in zip(SEARCHED, point, strict=True)})
             for point in grid

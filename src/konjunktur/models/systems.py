@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from konjunktur.arrays import Floats
+from konjunktur.arrays import Floats, backfilled
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables
 from konjunktur.models.covariates import Standardiser
@@ -43,9 +43,7 @@ class SystemModel(Model):
         if self.difference:
             series, start = movements.surprises, YEAR + 1
         else:
-            first = np.take_along_axis(history.values, -history.lengths[:, None], axis=1)
-            series, start = np.where(np.isnan(history.values), first, history.values), 0
-            series = series / self._scale
+            series, start = backfilled(history.values) / self._scale, 0
         return movements, [
             np.vstack([series[history.groups == group], history.covariates]).T[start:]
             for group in range(history.groups.max() + 1)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from konjunktur.arrays import even_sample
 from konjunktur.diagnostics.structural import TARGET
 from konjunktur.report.charts import value_axis
 from konjunktur.report.figures import (
@@ -51,7 +52,7 @@ def cluster_scatter(results: Results, name: str) -> Figure:
             "mode": "markers",
             "marker": {"color": colour(cluster), "size": 7 if len(members) > 50 else 11},
         }
-        for cluster, rows in members[:: -(-len(members) // MOST_POINTS)].groupby("cluster")
+        for cluster, rows in members[even_sample(len(members), MOST_POINTS)].groupby("cluster")
     ]
     x, y = axis("First dimension"), axis("Second dimension")
     return figure(traces, x, y, hovermode="closest", showlegend=False, height=400)

@@ -6,7 +6,15 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from konjunktur.arrays import Floats, group_mean, lagged, ratio, trailing_mean, trailing_sum
+from konjunktur.arrays import (
+    Floats,
+    even_sample,
+    group_mean,
+    lagged,
+    ratio,
+    trailing_mean,
+    trailing_sum,
+)
 from konjunktur.models.movements import Movements
 from konjunktur.months import YEAR
 
@@ -23,7 +31,7 @@ def nearest_neighbours(movements: Movements) -> sparse.csr_array:
     own = own - own.mean(axis=1, keepdims=True)
     own = ratio(own, np.linalg.norm(own, axis=1, keepdims=True))
     count = len(own)
-    candidates = np.arange(0, count, -(-count // CANDIDATES))
+    candidates = np.arange(count)[even_sample(count, CANDIDATES)]
     wanted = min(NEIGHBOURS, max(count // 3, 1))
     nearest = []
     for rows in np.array_split(np.arange(count), -(-count // 500)):

@@ -1,5 +1,6 @@
 import io
 from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,15 @@ from konjunktur.study.inputs import Source
 
 DATE_FORMATS = ["%Y-%m", "%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%YM%m", "%Y%m", "%B %Y", "%Y %b"]
 IDS = ["01001", "09162", "7", "Köln", "a b", "Süd, Stadt", "x;y", "<b>", "NA", "200105"]
+
+
+def workbook(table):
+    """With a fixed creation time, so that one seed always gives the same bytes to damage."""
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(buffer, engine="xlsxwriter") as writer:
+        writer.book.set_properties({"created": datetime(2020, 1, 1)})
+        table.to_excel(writer, index=False)
+    return buffer.getvalue()
 
 
 @st.composite
@@ -30,9 +40,7 @@ def files(draw, kinds=("csv", "csv", "csv", "excel", "parquet")):
     long = across.stack().rename("value").sample(frac=1, random_state=0)
     table = draw(st.sampled_from([across, across.T, long])).reset_index()
     if (kind := draw(st.sampled_from(kinds))) != "csv":
-        buffer = io.BytesIO()
-        getattr(table, f"to_{kind}")(buffer, index=False)
-        return panel, buffer.getvalue()
+        return panel, workbook(table) if kind == "excel" else table.to_parquet(index=False)
     delimiter, decimal = draw(st.sampled_from([",.", ";,", ";.", "\t.", "\t,"]))
     text = table.to_csv(
         index=False, sep=delimiter, decimal=decimal, na_rep=draw(st.sampled_from(["", ".", ":"]))

@@ -61,8 +61,11 @@ def test_a_search_and_a_click_show_the_numbers_of_the_csv(page, result):
     def expected(key):
         return [f"{value:.2f}" for value in result.forecasts.query("id == @key")["forecast"]]
 
-    page.fill("#search", "munst")
-    page.press("#search", "Enter")
+    page.click("#search")
+    page.keyboard.type("munsx")
+    page.keyboard.press("Backspace")
+    assert page.input_value("#search") == "muns"
+    page.keyboard.press("Enter")
     assert page.inner_text("#picked") == "Münster"
     assert shown() == expected("003")
     page.click("#map path[data-node='4']")

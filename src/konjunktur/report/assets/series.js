@@ -65,5 +65,7 @@ function startSearch() {
     );
     byId("matches").replaceChildren(...(wanted && !items.length ? [element("li", { className: "note" }, "Nothing has that name.")] : items));
   };
-  byId("search").onkeydown = ({ key }) => key === "Enter" && byId("matches").querySelector("button")?.click();
+  byId("search").addEventListener("keydown", ({ key }) => {
+    if (key === "Enter") byId("matches").querySelector("button")?.click();
+  });
 }

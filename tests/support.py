@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from konjunktur.backtest.fitting import Fit
 from konjunktur.history import History
+from konjunktur.methods.backtest.fitting import Fit
 from konjunktur.models import family_of
 from konjunktur.project.context import StudyContext
 from konjunktur.project.running import run_studies

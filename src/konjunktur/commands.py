@@ -104,10 +104,10 @@ def forecast(
     **reading: Any,
 ) -> None:
     """Forecast the monthly series in a CSV, Excel or Parquet FILE."""
-    from konjunktur.drafting import draft_study, study_name
+    from konjunktur.methods.drafting import draft_study, study_name
+    from konjunktur.runtime.terminal import echo
     from konjunktur.study import parse_study
     from konjunktur.study.files import write_study_file
-    from konjunktur.terminal import say
 
     name = study_name(file)
     folder = (out or Path("data/08_reporting", name)).absolute()
@@ -120,10 +120,10 @@ def forecast(
     report = {"title": file.stem, "unit": unit, "out": str(folder)}
     settings = draft_study(name, data, horizon, origins, models) | {"report": report}
     study = parse_study(name, settings)
-    say(f"Models: {', '.join(study.models)}. Scored origins: {study.backtest.origins}.")
+    echo(f"Models: {', '.join(study.models)}. Scored origins: {study.backtest.origins}.")
 
     from konjunktur.project.running import run_studies
 
     run_studies({name: study}, env=None)
     path = write_study_file(folder, name, settings)
-    say(f'To change the settings, edit {path.name} there and run: konjunktur run "{path}"')
+    echo(f'To change the settings, edit {path.name} there and run: konjunktur run "{path}"')

@@ -4,9 +4,9 @@ import atexit
 import gc
 import warnings
 
-from konjunktur.locations import CONF
 from konjunktur.project.context import StudyContext
 from konjunktur.project.hooks import Closing, Guard, Inputs
+from konjunktur.runtime.locations import CONF
 
 # Kedro's own use of omegaconf and pydantic, its second name for --pipelines, and joblib's guess
 # that a worker which imports torch has a leak: none of these is for users to act on.

@@ -4,9 +4,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 from support import simulated
 
-from konjunktur.clustering import cluster
 from konjunktur.errors import UserError
 from konjunktur.history import History
+from konjunktur.methods.clustering import cluster
 from konjunktur.study.methods import Clustering
 
 TRUTH = np.repeat([0, 1, 2], [25, 20, 15])

@@ -5,9 +5,10 @@ from statsmodels.tsa import stattools
 from statsmodels.tsa.seasonal import STL
 from support import simulated
 
-from konjunktur.diagnostics import stationarity, structural
-from konjunktur.diagnostics.correlation import acf, pacf
-from konjunktur.diagnostics.decomposition import decompose
+from konjunktur.methods.diagnostics import structural
+from konjunktur.timeseries import stationarity
+from konjunktur.timeseries.correlation import acf, pacf
+from konjunktur.timeseries.decomposition import decompose
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

@@ -3,11 +3,11 @@ import pytest
 from scipy.signal import lfilter, periodogram
 from scipy.stats import entropy
 
-from konjunktur.ensemble import schemes
-from konjunktur.ensemble.combine import NONE_REACHED, combine
-from konjunktur.ensemble.entropy import spectral_entropy, white_noise_entropy
-from konjunktur.ensemble.intervals import Level
-from konjunktur.ensemble.record import Record
+from konjunktur.methods.distribution.conformal import Level
+from konjunktur.methods.ensemble import schemes
+from konjunktur.methods.ensemble.combine import NONE_REACHED, combine
+from konjunktur.methods.ensemble.entropy import spectral_entropy, white_noise_entropy
+from konjunktur.methods.ensemble.members import Members
 from konjunktur.study.methods import Ensemble
 
 SHAPE = (40, 60, 3)
@@ -19,7 +19,7 @@ def noise(seed, shape=SHAPE):
 
 def record_of(errors, **settings):
     outcomes = 10 + noise(99)
-    return Record(outcomes - np.array(errors), outcomes, np.arange(60), Ensemble(**settings))
+    return Members(outcomes - np.array(errors), outcomes, np.arange(60), Ensemble(**settings))
 
 
 def test_entropy_is_that_of_scipys_periodogram():

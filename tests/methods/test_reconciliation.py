@@ -10,7 +10,7 @@ from hypothesis import settings as budget
 from hypothesis import strategies as st
 
 from konjunktur.hierarchy import Hierarchy
-from konjunktur.reconciliation import Problem, reconcile_counts
+from konjunktur.methods.reconciliation import Problem, reconcile_counts
 from konjunktur.study.methods import Reconciler
 
 METHODS = get_args(Reconciler)

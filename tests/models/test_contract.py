@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from support import fitted, forecast, simulated
 
-from konjunktur.backtest.fitting import Trouble
 from konjunktur.history import History
+from konjunktur.methods.backtest.fitting import FallbackReason
 from konjunktur.models import families
 
 QUICK = {"chronos": {"checkpoint": "amazon/chronos-bolt-tiny"}, "boosting": {"trees": 10}}
@@ -36,7 +36,7 @@ def test_forecasts_are_sensible_repeatable_and_survive_pickling(family):
     fit = fitted(family, past, **settings)
     outcome = fit.forecast(later, 3)
 
-    assert not outcome.trouble.any(), outcome.error
+    assert not outcome.reasons.any(), outcome.error
     assert outcome.values.shape == (4, 3)
     assert np.abs(outcome.values - values[:, -3:]).mean() < 0.9
     np.testing.assert_array_equal(past.values, untouched)
@@ -64,13 +64,13 @@ def test_awkward_series_get_forecasts(family):
     outcome = forecast(family, history_of(values), **settings)
 
     assert np.isfinite(outcome.values).all()
-    assert not outcome.trouble[2:].any(), outcome.error
+    assert not outcome.reasons[2:].any(), outcome.error
     np.testing.assert_allclose(outcome.values[0], 4.2)
     np.testing.assert_allclose(outcome.values[1], values[1, -1])
-    assert family == "naive" or outcome.trouble[1] == Trouble.TOO_SHORT
+    assert family == "naive" or outcome.reasons[1] == FallbackReason.TOO_SHORT
 
 
 def test_one_series_and_a_long_horizon(family):
     outcome = forecast(family, history_of(simulated(1, 120)), 14, **QUICK.get(family, {}))
-    assert not outcome.trouble.any(), outcome.error
+    assert not outcome.reasons.any(), outcome.error
     assert outcome.values.shape == (1, 14)

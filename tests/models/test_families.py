@@ -7,9 +7,9 @@ import pytest
 from statsmodels.tsa.api import VAR
 from support import fitted, forecast, simulated
 
-from konjunktur.backtest.fitting import Trouble, tuned
 from konjunktur.errors import UserError
 from konjunktur.history import History
+from konjunktur.methods.backtest.fitting import FallbackReason, tuned
 from konjunktur.models import family_of
 from konjunktur.models.baselines import Naive
 from konjunktur.models.pooled import Pooled
@@ -175,5 +175,5 @@ def test_an_exploding_forecast_falls_back(monkeypatch):
     monkeypatch.setattr(Pooled, "predict", explode)
     values = simulated(2)
     outcome = forecast("pooled", values)
-    assert list(outcome.trouble) == [Trouble.NONE, Trouble.EXPLODED]
+    assert list(outcome.reasons) == [FallbackReason.NONE, FallbackReason.EXPLODED]
     np.testing.assert_allclose(outcome.values[1], forecast("seasonal_step", values).values[1])

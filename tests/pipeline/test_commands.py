@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from support import ROOT, Output, command, kedro, series_table, simulated, wide
 
-from konjunktur.drafting import draft_study
 from konjunktur.errors import UserError
+from konjunktur.methods.drafting import draft_study
 
 VALUES = wide(simulated(10, 66))
 
@@ -110,7 +110,7 @@ def test_the_installed_package_runs_in_an_empty_folder(project, tmp_path, source
     ).check_returncode()
     empty.mkdir()
 
-    script = "import konjunktur.locations as at; print(at.CONF)"
+    script = "import konjunktur.runtime.locations as at; print(at.CONF)"
     where = command(empty, program=[sys.executable, "-c", script], PYTHONPATH=str(site))
     assert where.stdout.startswith(str(site))
     quick = "--set", "models={naive: }", "--set", "reconcile={}"

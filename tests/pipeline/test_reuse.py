@@ -9,8 +9,8 @@ import time
 import pytest
 from support import command, run_study, series_table, simulated, wide
 
-from konjunktur.backtest import workers
-from konjunktur.cache import Cache
+from konjunktur.methods.backtest import workers
+from konjunktur.runtime.cache import Cache
 
 VALUES = wide(simulated(6, 68))
 SETTINGS = {"backtest": {"start": "2016-06"}, "series": series_table(VALUES.index)}
@@ -73,9 +73,9 @@ def test_damaged_entries_are_recomputed(tmp_path, cold):
 
 def test_changed_code_invalidates_only_the_models_that_import_it(project):
     script = (
-        "from konjunktur.cache import code_digest as d;"
+        "from konjunktur.runtime.cache import code_digest as d;"
         "from konjunktur.models import family_of as f;"
-        "print(*(d('konjunktur.backtest.units', f(m).__module__)"
+        "print(*(d('konjunktur.methods.backtest.units', f(m).__module__)"
         " for m in ('sarima', 'var', 'mlp')))"
     )
 

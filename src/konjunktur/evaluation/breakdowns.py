@@ -3,8 +3,8 @@
 import pandas as pd
 
 from konjunktur.arrays import known_mean
-from konjunktur.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
 from konjunktur.evaluation.cells import scored_cells
+from konjunktur.methods.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
 from konjunktur.panel import Panel
 
 MOST_CATEGORIES = 20

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Ints
-from konjunktur.ensemble.combine import PUBLISHED
 from konjunktur.forecasts import Forecasts, stack
+from konjunktur.methods.ensemble.combine import ENSEMBLE
 from konjunktur.panel import Panel
 
 
@@ -19,7 +19,7 @@ def on_all_levels(panel: Panel, forecasts: Forecasts) -> Floats:
 def backtest_table(
     panel: Panel, models: dict[str, Forecasts], bounds: dict[str, Floats], scored: Ints
 ) -> pd.DataFrame:
-    published, nodes = models[PUBLISHED], panel.hierarchy.nodes
+    published, nodes = models[ENSEMBLE], panel.hierarchy.nodes
     at = np.isin(published.origins, scored)
     actual = panel.outcomes(scored, published.horizon)
     values = {name: on_all_levels(panel, model)[:, at] for name, model in models.items()}
@@ -28,7 +28,7 @@ def backtest_table(
     limits = {name: bound[:, at] for name, bound in bounds.items()}
     tables = [
         Forecasts(nodes, scored, array).table(
-            name, actual=actual, **(limits if name == PUBLISHED else {})
+            name, actual=actual, **(limits if name == ENSEMBLE else {})
         )[shared]
         for name, array in values.items()
     ]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, known_mean, lagged
-from konjunktur.ensemble.intervals import COVERAGES
+from konjunktur.methods.distribution.conformal import COVERAGES
 from konjunktur.months import YEAR
 from konjunktur.panel import Panel
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from konjunktur.arrays import Floats
-from konjunktur.diagnostics.correlation import autocovariances
+from konjunktur.timeseries.correlation import autocovariances
 
 BASELINES = ("naive", "seasonal_step")
 

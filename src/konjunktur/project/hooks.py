@@ -11,8 +11,8 @@ from kedro.framework.project import pipelines
 from kedro.io import DataCatalog
 from kedro.pipeline import Pipeline
 
-from konjunktur.backtest.rolling import cache_of
 from konjunktur.errors import UserError
+from konjunktur.methods.backtest.rolling import cache_of
 from konjunktur.project.boundaries import FredDataset
 from konjunktur.project.context import StudyContext
 from konjunktur.project.lineage import pin_inputs, stored_datasets

@@ -3,11 +3,11 @@
 from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 
-from konjunktur.cache import digest
 from konjunktur.errors import UserError, listing
 from konjunktur.pipelines import STAGES
 from konjunktur.project.boundaries import RawDataset
 from konjunktur.project.datasets import AtomicDataset
+from konjunktur.runtime.cache import digest
 
 
 def fingerprints(whole: Pipeline, catalog: DataCatalog) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from konjunktur.errors import UserError, suggestion
-from konjunktur.locations import CONF
+from konjunktur.runtime.locations import CONF
 from konjunktur.study import Study, parse_study
 from konjunktur.study.files import changed, read_study_file
 

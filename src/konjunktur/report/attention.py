@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.ensemble.combine import NONE_REACHED, PUBLISHED
 from konjunktur.errors import listing
 from konjunktur.evaluation.leaderboard import over_all_horizons
+from konjunktur.methods.ensemble.combine import ENSEMBLE, NONE_REACHED
 from konjunktur.months import YEAR, month_text
 from konjunktur.report.results import Results
 from konjunktur.report.words import counted, label, month_name, percent
@@ -91,8 +91,8 @@ def about_accuracy(results: Results) -> list[str]:
     if (origins := len(results.scored_origins)) < FEW_ORIGINS:
         lines.append(f"Accuracy and intervals rest on only {counted(origins, 'past forecast')}.")
     errors = results.ranking["mae"]
-    if errors.iloc[0] < CLEARLY_BETTER * errors[PUBLISHED]:
-        gain = percent(1 - errors.iloc[0] / errors[PUBLISHED])
+    if errors.iloc[0] < CLEARLY_BETTER * errors[ENSEMBLE]:
+        gain = percent(1 - errors.iloc[0] / errors[ENSEMBLE])
         lines.append(f"In the backtest, {errors.index[0]} missed by {gain} less than the ensemble.")
     if (results.weights["remark"] == NONE_REACHED).any():
         lines.append(

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.ensemble.combine import PUBLISHED
 from konjunktur.evaluation.significance import BASELINES
+from konjunktur.methods.ensemble.combine import ENSEMBLE
 from konjunktur.months import YEAR, month_text, month_texts
 from konjunktur.report.figures import (
     ACCENT,
@@ -75,7 +75,7 @@ def model_lines(results: Results, errors: pd.DataFrame, x: str, rivals: int) -> 
         n: {"color": model_colour(results, n)} for n in base[~baseline][:rivals]
     }
     styles |= {name: {"color": "#aab2bb", "dash": "dash"} for name in base[baseline][:1]}
-    styles[PUBLISHED] = {"color": SLATE, "width": 3.5}
+    styles[ENSEMBLE] = {"color": SLATE, "width": 3.5}
     errors = errors[errors["level"] == results.bottom]
     means = errors.groupby(["model", x])["mae"].mean()
     return [line(means[n].index, means[n], n, **style) for n, style in styles.items()]
@@ -100,7 +100,7 @@ def errors_over_time(results: Results) -> Figure:
 
 
 def member_lines(results: Results, column: str) -> list[dict]:
-    members = results.weights[results.weights["ensemble"] == PUBLISHED].groupby("model", sort=False)
+    members = results.weights[results.weights["ensemble"] == ENSEMBLE].groupby("model", sort=False)
     return [
         line(rows["origin"], rows[column], name, model_colour(results, name))
         for name, rows in members
@@ -142,8 +142,8 @@ def spf(table: pd.DataFrame) -> Figure:
     shown = {
         ("spf", 1): "Professionals (SPF)",
         ("darm", 1): "The SPF's benchmark (DARM)",
-        (PUBLISHED, 1): "Ensemble, one month known",
-        (PUBLISHED, 2): "Ensemble, two months known",
+        (ENSEMBLE, 1): "Ensemble, one month known",
+        (ENSEMBLE, 2): "Ensemble, two months known",
     }
     errors = table.set_index(["model", "months_known", "quarters_ahead"])["mae_bp"].sort_index()
     traces = [

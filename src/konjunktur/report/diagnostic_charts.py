@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import even_sample
-from konjunktur.diagnostics.structural import TARGET
+from konjunktur.methods.diagnostics.structural import TARGET
 from konjunktur.report.charts import value_axis
 from konjunktur.report.figures import (
     ACCENT,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from konjunktur.ensemble.publication import BOUNDS
+from konjunktur.methods.distribution.intervals import BOUNDS
 from konjunktur.months import YEAR
 from konjunktur.report.figures import numbers
 from konjunktur.report.results import Results

@@ -4,10 +4,10 @@ import platform
 from typing import Any
 
 from konjunktur import __version__
-from konjunktur.cache import library_version
 from konjunktur.months import month_text
 from konjunktur.report.attention import attention
 from konjunktur.report.results import Results
+from konjunktur.runtime.cache import library_version
 
 FORMAT_VERSION = 1
 LIBRARIES = [

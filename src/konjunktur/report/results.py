@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, changes, known_mean, known_median, ratio
-from konjunktur.ensemble.combine import PUBLISHED
 from konjunktur.errors import UserError, suggestion
 from konjunktur.evaluation.leaderboard import over_all_horizons
+from konjunktur.methods.ensemble.combine import ENSEMBLE
 from konjunktur.models.base import Tables
 from konjunktur.months import YEAR
 from konjunktur.panel import Panel
@@ -89,7 +89,7 @@ class Results:
         return over_all_horizons(self.leaderboard, self.bottom)
 
     def published_scores(self, level: str | None = None) -> pd.DataFrame:
-        board = self.leaderboard[self.leaderboard["model"] == PUBLISHED]
+        board = self.leaderboard[self.leaderboard["model"] == ENSEMBLE]
         return board if level is None else board[board["level"] == level]
 
     @cached_property

@@ -7,10 +7,10 @@ import pandas as pd
 from rich import box
 from rich.table import Table
 
-from konjunktur.ensemble.combine import PUBLISHED
 from konjunktur.evaluation.leaderboard import over_all_horizons
+from konjunktur.methods.ensemble.combine import ENSEMBLE
 from konjunktur.report.words import Numerals
-from konjunktur.terminal import console, say
+from konjunktur.runtime.terminal import console, echo
 
 TOP_MODELS = 5
 
@@ -31,7 +31,7 @@ def print_summary(
     unit = manifest["settings"]["report"]["unit"]
     numerals = Numerals.suiting(forecasts["forecast"].abs().median(), unit)
     plain = numerals.plain
-    say(f"\n{manifest['title']}: {headline['name'][0]}", "bold")
+    echo(f"\n{manifest['title']}: {headline['name'][0]}", "bold")
     print_table(
         ["Month", "Forecast", "80% interval", "95% interval"],
         [
@@ -45,15 +45,15 @@ def print_summary(
         ],
     )
     level, (first, last) = forecasts["level"][0], manifest["scored_origins"]
-    say(f"\nLeaderboard at level '{level}', origins {first} to {last}", "bold")
+    echo(f"\nLeaderboard at level '{level}', origins {first} to {last}", "bold")
     print_table(
         ["Model", "Rank", "MAE", "RMSE"],
         [
             [row.Index, str(rank), plain(row.mae, 1), plain(row.rmse, 1)]
             for rank, row in enumerate(over_all_horizons(leaderboard, level).itertuples(), 1)
-            if rank <= TOP_MODELS or row.Index == PUBLISHED
+            if rank <= TOP_MODELS or row.Index == ENSEMBLE
         ],
     )
     for line in manifest["attention"]:
-        say(f"! {line}", "yellow")
-    say(f"\nThe files are in {folder.absolute()}. Start with report.html.")
+        echo(f"! {line}", "yellow")
+    echo(f"\nThe files are in {folder.absolute()}. Start with report.html.")

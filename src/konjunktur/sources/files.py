@@ -6,7 +6,7 @@ from hashlib import file_digest
 from pathlib import Path
 
 from konjunktur.errors import UserError, suggestion
-from konjunktur.locations import SHIPPED
+from konjunktur.runtime.locations import SHIPPED
 
 LARGEST_FILE = 10**9
 MIRROR_VARIABLE = "KONJUNKTUR_DATA_MIRROR"

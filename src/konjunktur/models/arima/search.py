@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from konjunktur.arrays import Floats
-from konjunktur.diagnostics.stationarity import differences_needed
 from konjunktur.models.arima.estimation import Estimate, Order, estimate
+from konjunktur.timeseries.stationarity import differences_needed
 
 # Orders differ by whole points of AICc, so candidates need not be fitted to the last digit.
 SEARCH_TOLERANCE = 0.03

@@ -18,7 +18,7 @@ DAMPING = 0.9
 MOMENTUM_LIMIT = 3.5
 HALF_LIFE, PRIOR_MONTHS = 120.0, 10.0
 # Covariates are many, and most add little, so they need this many times the evidence.
-COVARIATE_DOUBT = 4
+COVARIATE_PENALTY = 4
 
 
 def reach(steps: int | Ints) -> Floats:
@@ -45,7 +45,7 @@ class CommonRule:
         rest = outcome[known] - inputs @ prior
         # Outcomes over `step` months overlap, and so say less than their number suggests.
         covariates = np.array([name.startswith("covariate") for name in columns])
-        months = prior_months * step * np.where(covariates, COVARIATE_DOUBT, 1)
+        months = prior_months * step * np.where(covariates, COVARIATE_PENALTY, 1)
         learnt, _ = huber_ridge(inputs, rest, weights[known], months / known.sum(), rounds=5)
         return cls(list(columns), limits, prior + learnt)
 

@@ -1,10 +1,10 @@
-from konjunktur import clustering
-from konjunktur.backtest.rolling import cache_of
-from konjunktur.backtest.schedule import Schedule
-from konjunktur.cache import code_digest, digest
 from konjunktur.history import History
+from konjunktur.methods import clustering
+from konjunktur.methods.backtest.rolling import cache_of
+from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.models.base import Tables
 from konjunktur.panel import Panel
+from konjunktur.runtime.cache import code_digest, digest
 from konjunktur.study.methods import Backtest, Clustering, Compute
 
 

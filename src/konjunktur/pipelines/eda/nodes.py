@@ -1,5 +1,5 @@
-from konjunktur.diagnostics import structural
-from konjunktur.diagnostics.eda import explore
+from konjunktur.methods.diagnostics import structural
+from konjunktur.methods.diagnostics.eda import explore
 from konjunktur.models.base import Tables
 from konjunktur.panel import Panel
 

@@ -1,14 +1,14 @@
 import pandas as pd
 
-from konjunktur.backtest.schedule import Schedule
-from konjunktur.ensemble.combine import PUBLISHED
-from konjunktur.ensemble.publication import BOUNDS
 from konjunktur.evaluation import outside, spf
 from konjunktur.evaluation.breakdowns import errors_by, errors_by_group, residual_entropy
 from konjunktur.evaluation.cells import backtest_table
 from konjunktur.evaluation.leaderboard import leaderboard
 from konjunktur.evaluation.significance import significance
 from konjunktur.forecasts import Forecasts, by_model
+from konjunktur.methods.backtest.schedule import Schedule
+from konjunktur.methods.distribution.intervals import BOUNDS
+from konjunktur.methods.ensemble.combine import ENSEMBLE
 from konjunktur.models.base import Model, Tables
 from konjunktur.panel import Panel
 from konjunktur.study import Study
@@ -21,7 +21,7 @@ def collect_backtest(
 ) -> pd.DataFrame:
     models = by_model(*tables)
     bounds = {name: Forecasts.from_table(intervals, name).values for name in BOUNDS}
-    scored = Schedule.of(panel, settings, models[PUBLISHED].horizon).scored
+    scored = Schedule.of(panel, settings, models[ENSEMBLE].horizon).scored
     return backtest_table(panel, models, bounds, scored)
 
 
@@ -33,7 +33,7 @@ def roster(study: Study, hierarchical: bool) -> pd.DataFrame:
         for name, model in study.models.items()
     ]
     rows += [(v.name, "reconciled", v.method, v.clustering or "") for v in study.variants]
-    ensembles = [PUBLISHED, *(f"{PUBLISHED}_{scheme}" for scheme in study.ensemble.compare)]
+    ensembles = [ENSEMBLE, *(f"{ENSEMBLE}_{scheme}" for scheme in study.ensemble.compare)]
     rows += [(name, "ensemble", added_up, "") for name in dict.fromkeys(ensembles)]
     return pd.DataFrame(rows, columns=["model", "kind", "reconciler", "clustering"])
 
@@ -43,7 +43,7 @@ def score(
 ) -> tuple[pd.DataFrame, pd.DataFrame, Tables]:
     bottom = panel.structure.levels[0]
     by_origin = errors_by(backtest, ["model", "level", "horizon", "origin"])
-    by_node = errors_by(backtest[backtest["model"] == PUBLISHED], ["level", "id"])
+    by_node = errors_by(backtest[backtest["model"] == ENSEMBLE], ["level", "id"])
     tests = significance(by_origin, study.backtest.every)
     board = leaderboard(panel, backtest, roster(study, bool(panel.structure.total)), tests)
     errors = {

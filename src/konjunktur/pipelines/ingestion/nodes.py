@@ -5,6 +5,7 @@ from konjunktur.models.base import Tables
 from konjunktur.months import month_texts
 from konjunktur.notes import note_table
 from konjunktur.panel import Panel
+from konjunktur.runtime.terminal import echo
 from konjunktur.sources import kreise
 from konjunktur.sources.covariates import read_covariates
 from konjunktur.sources.keys import match_keys
@@ -13,12 +14,11 @@ from konjunktur.sources.raw import Raw
 from konjunktur.sources.shapes import read_shapes
 from konjunktur.sources.target import read_target
 from konjunktur.study.inputs import Covariate, Data, Map, OutsideForecast, Survey
-from konjunktur.terminal import say
 
 
 def ingest(raw: Raw, data: Data, covariates: dict[str, Covariate]) -> tuple[Panel, Tables]:
     target = read_target(raw, data)
-    say(f"Read {raw.content(data)[0]}: {target.description}")
+    echo(f"Read {raw.content(data)[0]}: {target.description}")
     values, covariate_notes = read_covariates(raw, covariates, target.last_month)
     return target.panel(values), {"notes": note_table(target.notes + covariate_notes)}
 

@@ -4,9 +4,9 @@ from konjunktur.arrays import Ints
 from konjunktur.errors import UserError
 from konjunktur.forecasts import Forecasts, stack
 from konjunktur.hierarchy import Hierarchy
+from konjunktur.methods.reconciliation import Problem
 from konjunktur.models.base import Tables
 from konjunktur.panel import Panel
-from konjunktur.reconciliation import Problem
 from konjunktur.study.methods import Reconciliation
 from konjunktur.study.study import variants_of
 

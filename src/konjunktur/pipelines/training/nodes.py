@@ -2,14 +2,14 @@ from functools import partial
 
 import pandas as pd
 
-from konjunktur.backtest.panels import backtest as run_backtest
-from konjunktur.backtest.rolling import Rolling
-from konjunktur.backtest.schedule import Schedule
+from konjunktur.methods.backtest.rolling import Rolling
+from konjunktur.methods.backtest.schedule import Schedule
+from konjunktur.methods.backtest.training import backtest as run_backtest
 from konjunktur.models.base import Model, Tables
 from konjunktur.panel import Panel
 from konjunktur.pipelines.reconciliation.nodes import cluster_labels, hierarchies
+from konjunktur.runtime.terminal import progress
 from konjunktur.study.methods import Backtest, Compute, Reconciliation
-from konjunktur.terminal import progress
 
 
 def train(

@@ -12,13 +12,13 @@ from konjunktur.errors import UserError, listing, suggestion
 from konjunktur.months import month_text
 from konjunktur.sources.keys import spellings
 from konjunktur.sources.reader.across import date_row, months_across
-from konjunktur.sources.reader.calendar import years_by_months
 from konjunktur.sources.reader.dates import settle
 from konjunktur.sources.reader.down import months_down
 from konjunktur.sources.reader.frequency import BY_MONTH, complete_months, frequency_of, not_monthly
 from konjunktur.sources.reader.grid import Grid, grids
 from konjunktur.sources.reader.numbers import BadNumber, Numbers
 from konjunktur.sources.reader.table import Cells
+from konjunktur.sources.reader.years import years_by_months
 from konjunktur.study.inputs import Source
 
 MOST_SERIES = 100_000

@@ -20,7 +20,7 @@ from konjunktur.months import YEAR, parse_month
 EXPLOSION = 5
 
 
-class Trouble(IntEnum):
+class FallbackReason(IntEnum):
     NONE = 0
     TOO_SHORT = 1
     CONSTANT = 2
@@ -30,8 +30,8 @@ class Trouble(IntEnum):
 
 class Outcome(NamedTuple):
     values: Floats  # series x horizon
-    trouble: Ints
-    seasonal_fallback: Bools  # Which baseline stands in where there is trouble.
+    reasons: Ints
+    seasonal_fallback: Bools  # Which baseline stands in where there is a reason.
     error: str
 
 
@@ -68,14 +68,14 @@ class Scaling:
 @dataclass
 class Fit:
     model: Model
-    trouble: Ints
+    reasons: Ints
     scaling: Scaling | None = None
     error: str = ""
 
     @classmethod
     def of(cls, model: Model, history: History, horizon: int) -> Self:
-        fit = cls(model.model_copy(), troubles(model, trimmed(model, history), horizon))
-        if (rows := np.flatnonzero(fit.trouble == Trouble.NONE)).size:
+        fit = cls(model.model_copy(), reasons_to_skip(model, trimmed(model, history), horizon))
+        if (rows := np.flatnonzero(fit.reasons == FallbackReason.NONE)).size:
             with fit.recording_failure():
                 fit.scaling, prepared = prepare(model, history, rows)
                 fit.model.fit(prepared, horizon)
@@ -92,14 +92,14 @@ class Fit:
                 at = table["row"].to_numpy()
                 if "value" in table:
                     table["value"] = self.scaling.invert(table[["value"]].to_numpy(), at)[:, 0]
-                table["row"] = np.flatnonzero(self.trouble == Trouble.NONE)[at]
+                table["row"] = np.flatnonzero(self.reasons == FallbackReason.NONE)[at]
         return tables
 
     def forecast(self, history: History, horizon: int) -> Outcome:
         history = history.filled()
         if isinstance(self.model, Naive):
             return baseline(self.model, history, horizon)
-        attempt, rows = replace(self), self.trouble == Trouble.NONE
+        attempt, rows = replace(self), self.reasons == FallbackReason.NONE
         values = np.full((len(rows), horizon), np.nan)
         if self.scaling and not self.error:
             with attempt.recording_failure():
@@ -107,15 +107,15 @@ class Fit:
                 values[rows] = self.scaling.invert(self.model.predict(prepared, horizon))
         reach = EXPLOSION * max(1, horizon / YEAR) * value_range(history.values)
         exploded = (np.abs(values - history.values[:, -1:]) > reach[:, None]).any(axis=1)
-        trouble = np.select(
+        reasons = np.select(
             [~rows, np.isnan(values).any(axis=1), exploded],
-            [self.trouble, Trouble.FAILED, Trouble.EXPLODED],
+            [self.reasons, FallbackReason.FAILED, FallbackReason.EXPLODED],
         )
         fallback = baseline(SeasonalStep(), history, horizon)
         return Outcome(
-            np.where(trouble[:, None] == Trouble.NONE, values, fallback.values),
-            np.where(history.lengths > 0, trouble, Trouble.NONE).astype(np.int8),
-            fallback.trouble == Trouble.NONE,
+            np.where(reasons[:, None] == FallbackReason.NONE, values, fallback.values),
+            np.where(history.lengths > 0, reasons, FallbackReason.NONE).astype(np.int8),
+            fallback.reasons == FallbackReason.NONE,
             attempt.error,
         )
 
@@ -136,7 +136,7 @@ def baseline(model: Naive, history: History, horizon: int) -> Outcome:
     values = Naive().predict(history, horizon)
     if not short.all() and len(history.months) >= model.min_months(horizon):
         values = np.where(short[:, None], values, model.predict(history, horizon))
-    return Outcome(values, np.int8(Trouble.TOO_SHORT) * short, np.zeros_like(short), "")
+    return Outcome(values, np.int8(FallbackReason.TOO_SHORT) * short, np.zeros_like(short), "")
 
 
 def trimmed(model: Model, history: History) -> History:
@@ -147,10 +147,10 @@ def value_range(values: Floats) -> Floats:
     return np.fmax.reduce(values, 1, initial=-np.inf) - np.fmin.reduce(values, 1, initial=np.inf)
 
 
-def troubles(model: Model, history: History, horizon: int) -> Ints:
+def reasons_to_skip(model: Model, history: History, horizon: int) -> Ints:
     short = history.lengths < model.min_months(horizon)
     constant = value_range(history.values) <= 1e-9 * known_mean(np.abs(history.values), 1)
-    return np.select([short, constant], [Trouble.TOO_SHORT, Trouble.CONSTANT])
+    return np.select([short, constant], [FallbackReason.TOO_SHORT, FallbackReason.CONSTANT])
 
 
 def prepare(model: Model, history: History, rows: Ints) -> tuple[Scaling, History]:
@@ -160,7 +160,9 @@ def prepare(model: Model, history: History, rows: Ints) -> tuple[Scaling, Histor
 
 
 def tuned(model: Model, history: History, horizon: int) -> tuple[Model, Tables]:
-    rows = np.flatnonzero(troubles(model, trimmed(model, history), horizon) == Trouble.NONE)
+    rows = np.flatnonzero(
+        reasons_to_skip(model, trimmed(model, history), horizon) == FallbackReason.NONE
+    )
     if not rows.size:
         return model, {}
     with warnings.catch_warnings(action="ignore"):

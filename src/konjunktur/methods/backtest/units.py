@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from threadpoolctl import ThreadpoolController
 
-from konjunktur.backtest.fitting import Fit, Outcome
 from konjunktur.history import History
+from konjunktur.methods.backtest.fitting import Fit, Outcome
 from konjunktur.models.base import Model, Tables
 
 

@@ -4,26 +4,26 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats
-from konjunktur.ensemble.published import published
-from konjunktur.ensemble.record import Record
-from konjunktur.ensemble.schemes import SCHEMES, equal
+from konjunktur.methods.ensemble.accuracy import published
+from konjunktur.methods.ensemble.members import Members
+from konjunktur.methods.ensemble.schemes import SCHEMES, equal
 from konjunktur.months import month_texts
 
-PUBLISHED = "ensemble"
+ENSEMBLE = "ensemble"
 TOO_FEW = "Too few past errors: equal weights."
 NONE_REACHED = "No model reached the entropy threshold: equal weights."
 
 
-def combine(record: Record, members: list[str]) -> tuple[dict[str, Floats], pd.DataFrame]:
+def combine(record: Members, members: list[str]) -> tuple[dict[str, Floats], pd.DataFrame]:
     """Each ensemble's forecasts of the series, and a table of all entropies and weights.
 
     One set of weights serves all series, so an ensemble of coherent forecasts is coherent.
     """
     count = len(record.origins)
-    weights, remarks = {PUBLISHED: published(record)}, {PUBLISHED: np.full(count, "")}
+    weights, remarks = {ENSEMBLE: published(record)}, {ENSEMBLE: np.full(count, "")}
     for scheme in record.settings.compare:
         found = [SCHEMES[scheme](record, number) for number in range(count)]
-        name = f"{PUBLISHED}_{scheme}"
+        name = f"{ENSEMBLE}_{scheme}"
         weights[name] = np.array([equal(record, 0) if row is None else row for row in found])
         judged = (scheme == "threshold") & np.isfinite(record.entropies).any(axis=1)
         given_up = [row is None for row in found]

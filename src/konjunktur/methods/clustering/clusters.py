@@ -8,9 +8,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from konjunktur.arrays import Ints, even_sample
-from konjunktur.clustering.spaces import Space, comovement, standardised, structure
 from konjunktur.errors import UserError, suggestion
 from konjunktur.history import History
+from konjunktur.methods.clustering.spaces import Space, comovement, standardised, structure
 from konjunktur.study.methods import Clustering
 
 MOST_CLUSTERS = 8

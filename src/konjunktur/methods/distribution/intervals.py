@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Ints, changes
-from konjunktur.ensemble.intervals import COVERAGES, Level
 from konjunktur.forecasts import Forecasts
+from konjunktur.methods.distribution.conformal import COVERAGES, Level
 from konjunktur.months import month_texts
 from konjunktur.panel import Panel
 

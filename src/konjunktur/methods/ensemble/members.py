@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from konjunktur.arrays import Bools, Floats, Ints, even_sample, known_mean
-from konjunktur.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
+from konjunktur.methods.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
 from konjunktur.study.methods import Ensemble
 
 # An even sample of this many series tells a model's entropy as well as all of them do.
@@ -14,7 +14,7 @@ ENTROPY_SERIES = 500
 
 
 @dataclass(frozen=True)
-class Record:
+class Members:
     forecasts: Floats  # member x series x origin x horizon
     outcomes: Floats  # series x origin x horizon
     origins: Ints

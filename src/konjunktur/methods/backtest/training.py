@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Ints
-from konjunktur.backtest.fitting import Trouble
-from konjunktur.backtest.rolling import Block, Rolling, Tracker
 from konjunktur.forecasts import Forecasts
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
+from konjunktur.methods.backtest.fitting import FallbackReason
+from konjunktur.methods.backtest.rolling import Block, Rolling, Tracker
 from konjunktur.models.base import Tables
 from konjunktur.months import YEAR, month_texts
 from konjunktur.panel import Panel
@@ -83,12 +83,14 @@ def fit_tables(blocks: list[Block], ids: dict[str, np.ndarray]) -> Tables:
 
 def fallbacks(block: Block, origins: Ints, ids: dict[str, np.ndarray]) -> pd.DataFrame:
     """One row for each series, reason and baseline, with the origins at which it stood in."""
-    trouble = by_origin(block, origins, "trouble").astype(int)
+    trouble = by_origin(block, origins, "reasons").astype(int)
     rows, at = np.nonzero(trouble)
-    reasons = np.array([reason.name.lower().replace("_", " ") for reason in Trouble], dtype=object)
+    reasons = np.array(
+        [reason.name.lower().replace("_", " ") for reason in FallbackReason], dtype=object
+    )
     errors = np.array([block.outcomes[origin].error for origin in origins], dtype=object)
     detail = np.where(
-        (trouble[rows, at] == Trouble.FAILED) & (errors[at] != ""), ": " + errors[at], ""
+        (trouble[rows, at] == FallbackReason.FAILED) & (errors[at] != ""), ": " + errors[at], ""
     )
     seasonal = by_origin(block, origins, "seasonal_fallback")[rows, at]
     events = pd.DataFrame(

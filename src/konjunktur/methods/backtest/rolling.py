@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from konjunktur.arrays import Ints
-from konjunktur.backtest import units
-from konjunktur.backtest.fitting import Outcome, tuned
-from konjunktur.backtest.schedule import refit_month
-from konjunktur.backtest.units import Unit
-from konjunktur.backtest.workers import run_units
-from konjunktur.cache import Cache, code_digest, digest
 from konjunktur.history import History
+from konjunktur.methods.backtest import units
+from konjunktur.methods.backtest.fitting import Outcome, tuned
+from konjunktur.methods.backtest.schedule import refit_month
+from konjunktur.methods.backtest.units import Unit
+from konjunktur.methods.backtest.workers import run_units
 from konjunktur.models.base import Model, Tables
+from konjunktur.runtime.cache import Cache, code_digest, digest
 from konjunktur.study.methods import Compute
 
 Tracker = Callable[[Iterator[Any], int], Iterable[Any]]

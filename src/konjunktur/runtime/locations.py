@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 HOME = PACKAGE / "bundled" if (PACKAGE / "bundled" / "conf").is_dir() else PACKAGE.parents[1]
 CONF = HOME / "conf"
 SHIPPED = HOME / "data" / "01_raw" / "shipped"

@@ -11,14 +11,14 @@ Item = TypeVar("Item")
 console = Console(markup=False, highlight=False, emoji=False)
 
 
-def say(text: str, style: str | None = None) -> None:
+def echo(text: str, style: str | None = None) -> None:
     console.print(text, style=style, soft_wrap=True)
 
 
 def progress(label: str, items: Iterator[Item], total: int) -> Iterator[Item]:
     """A bar that counts fits."""
     if not total:
-        say(f"{label:<40} cached")
+        echo(f"{label:<40} cached")
         return
     columns = TextColumn(f"{label:<40}"), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, refresh_per_second=4) as bars:

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from joblib import Parallel, delayed, parallel_config
 
-from konjunktur.backtest.fitting import Outcome
-from konjunktur.backtest.units import StoredFit, Unit, work
 from konjunktur.errors import UserError
+from konjunktur.methods.backtest.fitting import Outcome
+from konjunktur.methods.backtest.units import StoredFit, Unit, work
 from konjunktur.models.baselines import Naive
 from konjunktur.study.methods import Compute
 

@@ -6,9 +6,9 @@ from numpy.polynomial.polynomial import polyval
 from scipy.special import ndtr
 
 from konjunktur.arrays import Floats, Ints, ratio
-from konjunktur.diagnostics.correlation import autocovariances
-from konjunktur.diagnostics.decomposition import decompose
 from konjunktur.months import YEAR
+from konjunktur.timeseries.correlation import autocovariances
+from konjunktur.timeseries.decomposition import decompose
 
 # MacKinnon (1994), with a constant: polynomials from the statistic to a normal quantile.
 ADF_TAIL, ADF_BODY = (2.1659, 1.4412, 0.038269), (1.7339, 0.93202, -0.12745, -0.010368)

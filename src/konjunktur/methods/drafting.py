@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from konjunktur.backtest.schedule import USUAL_ORIGINS, Schedule
-from konjunktur.cache import digest
 from konjunktur.errors import UserError
+from konjunktur.methods.backtest.schedule import USUAL_ORIGINS, Schedule
 from konjunktur.months import YEAR, month_text
+from konjunktur.runtime.cache import digest
 from konjunktur.sources.raw import Raw, panel_inputs
 from konjunktur.sources.target import read_target
 from konjunktur.study import parse_study

@@ -38,7 +38,7 @@ def code_digest(*modules: str) -> str:
         package = name.partition(".")[0]
         if name in found or package in sys.stdlib_module_names:
             continue
-        if package == __package__:
+        if package == "konjunktur":
             found[name], imported = read_module(name)
             waiting += imported
         else:

@@ -8,18 +8,18 @@ from collections.abc import Callable
 import numpy as np
 
 from konjunktur.arrays import Floats
-from konjunktur.ensemble.entropy import FEWEST_ERRORS, entropy_of, spectra
-from konjunktur.ensemble.record import Record
+from konjunktur.methods.ensemble.entropy import FEWEST_ERRORS, entropy_of, spectra
+from konjunktur.methods.ensemble.members import Members
 from konjunktur.study.methods import Scheme
 
 SEARCH_SERIES = 100
 
 
-def equal(record: Record, number: int) -> Floats:
+def equal(record: Members, number: int) -> Floats:
     return np.full(record.members, 1 / record.members)
 
 
-def threshold(record: Record, number: int) -> Floats | None:
+def threshold(record: Members, number: int) -> Floats | None:
     """In proportion to the share of past windows in which a member's entropy reached the threshold.
 
     The idea is Bedi's (2022), which gives no formula; this reading is ours.
@@ -28,7 +28,7 @@ def threshold(record: Record, number: int) -> Floats | None:
     return hits / hits.sum() if hits.any() else None
 
 
-def max_entropy(record: Record, number: int) -> Floats | None:
+def max_entropy(record: Members, number: int) -> Floats | None:
     """The point on the simplex whose combined errors have the highest mean entropy."""
     from scipy.optimize import minimize
 
@@ -58,7 +58,7 @@ def max_entropy(record: Record, number: int) -> Floats | None:
     return best / best.sum()
 
 
-def least_squares(record: Record, number: int) -> Floats | None:
+def least_squares(record: Members, number: int) -> Floats | None:
     """Unbounded weights, from the regression of the outcomes on the forecasts."""
     known = record.known_at(number)
     if known.sum() * record.outcomes.shape[0] < 5 * record.members:
@@ -67,7 +67,7 @@ def least_squares(record: Record, number: int) -> Floats | None:
     return np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-10)[0]
 
 
-def inverse_mse(record: Record, number: int) -> Floats | None:
+def inverse_mse(record: Members, number: int) -> Floats | None:
     squares = record.error_products[record.known_at(number)].sum(axis=0).diagonal()
     if not squares.any():
         return None
@@ -75,7 +75,7 @@ def inverse_mse(record: Record, number: int) -> Floats | None:
     return inverse / inverse.sum()
 
 
-SCHEMES: dict[Scheme, Callable[[Record, int], Floats | None]] = {
+SCHEMES: dict[Scheme, Callable[[Members, int], Floats | None]] = {
     "threshold": threshold,
     "max_entropy": max_entropy,
     "least_squares": least_squares,

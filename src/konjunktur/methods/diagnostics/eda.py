@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats
-from konjunktur.diagnostics.correlation import acf, pacf
-from konjunktur.diagnostics.decomposition import decompose
-from konjunktur.diagnostics.stationarity import adf, differences_needed, kpss
 from konjunktur.history import fill_gaps
 from konjunktur.months import YEAR, month_texts
 from konjunktur.panel import Panel
+from konjunktur.timeseries.correlation import acf, pacf
+from konjunktur.timeseries.decomposition import decompose
+from konjunktur.timeseries.stationarity import adf, differences_needed, kpss
 
 LAGS = 2 * YEAR
 # STL needs two years, and the tests some months beyond a seasonal difference.

@@ -6,8 +6,8 @@ Entropy alone cannot weigh models, because it is blind to the size of errors and
 import numpy as np
 
 from konjunktur.arrays import Floats, known_mean, ratio
-from konjunktur.ensemble.entropy import white_noise_entropy
-from konjunktur.ensemble.record import Record
+from konjunktur.methods.ensemble.entropy import white_noise_entropy
+from konjunktur.methods.ensemble.members import Members
 
 # A member with 2% larger errors than the best gets about exp(-0.02 * SHARPNESS) of its weight.
 SHARPNESS = 30.0
@@ -18,7 +18,7 @@ SCREEN = 0.5
 TILT = 2.0
 
 
-def published(record: Record) -> Floats:
+def published(record: Members) -> Floats:
     """Weights of origin x member."""
     losses = known_mean(np.abs(record.errors), 1)
     typical = np.median(losses, axis=0)
@@ -41,7 +41,7 @@ def published(record: Record) -> Floats:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def entropy_factor(record: Record, number: int) -> Floats:
+def entropy_factor(record: Members, number: int) -> Floats:
     entropies = record.entropies[number]
     if np.isnan(entropies).any():
         return np.ones(record.members)

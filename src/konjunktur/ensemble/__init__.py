@@ -1,1 +1,0 @@
-"""Combine models by their past errors, and put intervals around the result."""

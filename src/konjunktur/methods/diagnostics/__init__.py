@@ -1,0 +1,1 @@
+"""Describe a panel. These see its whole history, so no forecast may use them."""

@@ -1,0 +1,1 @@
+"""How far outcomes may lie from the ensemble's forecasts."""

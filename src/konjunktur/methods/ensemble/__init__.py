@@ -1,0 +1,1 @@
+"""Combine models by their past errors."""

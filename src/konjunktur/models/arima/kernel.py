@@ -17,7 +17,11 @@ from konjunktur.arrays import Floats, Ints
 
 SEASON = 12
 LARGEST_PARTIAL = 0.9999
+# Above this variance of the pure AR, doubles lose too many digits of the autocovariances.
+LARGEST_PLAIN_VARIANCE = 1e6
 compiled = njit(cache=True, fastmath={"contract", "reassoc", "arcp"}, error_model="numpy")
+# Reordered or fused arithmetic would cancel the rounding errors that these functions collect.
+compiled_strictly = njit(cache=True, fastmath=False, error_model="numpy")
 
 
 @compiled
@@ -49,6 +53,68 @@ def polynomial(free: Floats, shape: Ints, side: np.int64) -> Floats:
     return product
 
 
+@compiled_strictly
+def add_product(total: complex, a: complex, b: complex) -> complex:
+    """total + a b to about 32 digits, in Dekker's double-double arithmetic.
+
+    `complex` is only a pair that fits in an array: a double, and the remainder that it lacks.
+    """
+    # Halves of 26 bits multiply without rounding.
+    a_scaled, b_scaled = a.real * (2.0**27 + 1), b.real * (2.0**27 + 1)
+    a_high, b_high = a_scaled - (a_scaled - a.real), b_scaled - (b_scaled - b.real)
+    a_low, b_low = a.real - a_high, b.real - b_high
+    product = a.real * b.real
+    lost = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
+    rounded = total.real + product
+    added = rounded - total.real
+    lost += (total.real - (rounded - added)) + (product - added)
+    lost += total.imag + a.real * b.imag + a.imag * b.real
+    result = rounded + lost
+    return complex(result, lost - (result - rounded))
+
+
+@compiled_strictly
+def precise_autocovariances(ar: Floats, ma: Floats, count: int) -> Floats:
+    """`autocovariances` in the slower double-double arithmetic, for roots near the unit circle."""
+    p, q, one = len(ar) - 1, len(ma) - 1, 1 + 0j
+    predictors, pure = np.empty((p + 1, p + 1), np.complex128), np.empty(count + q, np.complex128)
+    for lag in range(p + 1):
+        predictors[p, lag] = ar[lag]
+    pure[0] = one
+    for k in range(p, 0, -1):
+        partial = predictors[k, k]
+        shrinkage = add_product(one, -partial, partial)
+        # One step of Newton's method doubles the digits of the reciprocal.
+        rough = complex(1.0 / shrinkage.real)
+        growth = add_product(rough, rough, add_product(one, -shrinkage, rough))
+        pure[0] = add_product(0j, pure[0], growth)
+        for lag in range(1, k):
+            reduced = add_product(predictors[k, lag], -partial, predictors[k, k - lag])
+            predictors[k - 1, lag] = add_product(0j, reduced, growth)
+    for lag in range(1, len(pure)):
+        k, total = min(lag, p), 0j
+        for j in range(1, k + 1):
+            if predictors[k, j].real != 0.0:
+                total = add_product(total, -predictors[k, j], pure[lag - j])
+        pure[lag] = total
+
+    # Filtering by the MA forwards and then backwards needs no table of its weights.
+    halfway, result = np.empty(count + q, np.complex128), np.empty(count)
+    for lag in range(count + q):
+        total = 0j
+        for j in range(q + 1):
+            if ma[j] != 0.0:
+                total = add_product(total, complex(ma[j]), pure[abs(lag - j)])
+        halfway[lag] = total
+    for lag in range(count):
+        total = 0j
+        for j in range(q + 1):
+            if ma[j] != 0.0:
+                total = add_product(total, complex(ma[j]), halfway[lag + j])
+        result[lag] = total.real
+    return result
+
+
 @compiled
 def autocovariances(ar: Floats, ma: Floats, count: int) -> Floats:
     """Autocovariances at unit noise: the pure AR's by Levinson's recursion, filtered by the MA."""
@@ -66,6 +132,8 @@ def autocovariances(ar: Floats, ma: Floats, count: int) -> Floats:
             predictors[k - 1, lag] = (
                 predictors[k, lag] - partial * predictors[k, k - lag]
             ) * growth
+    if not 0.0 < pure[0] < LARGEST_PLAIN_VARIANCE:
+        return precise_autocovariances(ar, ma, count)
     for lag in range(1, len(pure)):
         k, total = min(lag, p), 0.0
         for j in range(1, k + 1):

@@ -9,14 +9,16 @@ import venv
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tempfile import gettempdir
 from typing import NamedTuple
 
 import psutil
 
 HERE = Path(__file__).absolute().parent
 ROOT = HERE.parent
-WORK = HERE / ".work"
-KONJUNKTUR = [sys.executable, "-c", "from konjunktur.commands import main; main()"]
+# Outside the checkout, in which a command would find the project and its cache.
+WORK = Path(gettempdir(), "konjunktur-benchmarks")
+KONJUNKTUR = [sys.executable, "-m", "konjunktur"]
 KEDRO = [sys.executable, "-m", "kedro"]
 
 

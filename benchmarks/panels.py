@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from konjunktur.months import month_texts, parse_month
+from konjunktur.calendar import MONTHLY
+from konjunktur.sources.files import Files
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.target import read_target
 from konjunktur.study.inputs import Data
@@ -24,9 +25,9 @@ class Panel:
     def wide(self) -> pd.DataFrame:
         """The complete series, id x month, up to the last origin's last outcome."""
         data = Data(**self.source)
-        values = read_target(Raw.gather([data], [], None), data).values
-        values = values.loc[:, : parse_month(self.last_origin) + HORIZON].dropna()
-        return values.set_axis(month_texts(values.columns), axis=1).rename_axis("id")
+        values = read_target(Raw.gather([data], [], Files()), data).values
+        values = values.loc[:, : MONTHLY.parse(self.last_origin) + HORIZON].dropna()
+        return values.set_axis(MONTHLY.texts(values.columns), axis=1).rename_axis("id")
 
 
 PANELS = {

@@ -10,6 +10,7 @@ from accuracy import run_peer
 from measuring import KEDRO, KONJUNKTUR, Cost, empty_folder, fresh_project, measure
 from panels import PANELS, simulated_from
 
+from konjunktur.calendar import MONTHLY
 from konjunktur.models.arima.estimation import Order, estimate
 from konjunktur.models.arima.search import stepwise
 
@@ -31,7 +32,9 @@ def single_fits() -> dict[str, float]:
     panel, order = np.ascontiguousarray(wide), Order(1, 1, 1, 1, 0, 1)
     return theirs.iloc[0].to_dict() | {
         "Konjunktur SARIMA": seconds_each(lambda series: estimate(series, order), panel),
-        "Konjunktur auto-ARIMA": seconds_each(lambda series: stepwise(series, 5, 2, True), panel),
+        "Konjunktur auto-ARIMA": seconds_each(
+            lambda series: stepwise(series, MONTHLY, 5, 2, True), panel
+        ),
     }
 
 

@@ -12,5 +12,8 @@ loggers:
     level: CRITICAL
   kedro.runner:
     level: ERROR
+  # It remarks on each partial run that its Workflow tab will not show it.
+  kedro_viz:
+    level: ERROR
 root:
   handlers: [console]

@@ -14,10 +14,11 @@ import pandas as pd
 import pytest
 import yaml
 
+from konjunktur.covariates import covariate_table
 from konjunktur.history import History
 from konjunktur.methods.backtest.fitting import Fit
 from konjunktur.models import family_of
-from konjunktur.project.context import StudyContext
+from konjunktur.panel import Panel, Structure
 from konjunktur.project.running import run_studies
 from konjunktur.study import parse_study
 
@@ -25,7 +26,7 @@ ROOT = Path(__file__).parents[1]
 MIRROR = Path(os.environ.get("KONJUNKTUR_DATA_MIRROR", ROOT.parent / "shared" / "data")).absolute()
 needs_real_data = pytest.mark.skipif(not MIRROR.is_dir(), reason=f"no public data in {MIRROR}")
 BOUNDS = ["lo_95", "lo_80", "forecast", "hi_80", "hi_95"]
-KONJUNKTUR = [sys.executable, "-c", "from konjunktur.commands import main; main()"]
+KONJUNKTUR = [sys.executable, "-m", "konjunktur"]
 
 
 def simulated(count=8, months=84, seed=0, noise=0.05):
@@ -38,10 +39,24 @@ def simulated(count=8, months=84, seed=0, noise=0.05):
     return np.round(level + swing * season + common + own, 3)
 
 
-def wide(values, first="2012-01"):
-    months = pd.period_range(first, periods=values.shape[1], freq="M").astype(str)
+def wide(values, first="2012-01", freq="M"):
+    months = pd.period_range(first, periods=values.shape[1], freq=freq).astype(str)
     ids = pd.Index([f"{row + 1:03d}" for row in range(len(values))], name="id")
     return pd.DataFrame(values, ids, months)
+
+
+def quarterly(values):
+    """The quarters' averages of series x month."""
+    return values.reshape(len(values), -1, 3).mean(axis=2)
+
+
+def panel_of(values, series=None, **structure):
+    """A panel of series x period that starts at period 0. `series` gives it a hierarchy."""
+    if series is None:
+        series = series_table(wide(values).index).drop(columns="region")
+    else:
+        structure = {"levels": ("series", "region"), "total": "Total"} | structure
+    return Panel(values, values.shape[1] - 1, series, covariate_table([]), Structure(**structure))
 
 
 def series_table(ids):
@@ -107,10 +122,7 @@ def study_settings(folder, values, series=None, data=(), **settings):
 
 def run_settings(folder, settings):
     with chdir(folder):
-        try:
-            run_studies({"trial": parse_study("trial", settings)}, env=None)
-        finally:
-            StudyContext.given = None
+        run_studies({"trial": parse_study("trial", settings)}, env=None)
     return Output(folder / "data" / "08_reporting" / "trial")
 
 

@@ -24,6 +24,12 @@
   versioned: true
   metadata: {kedro-viz: {layer: ingested}}
 
+"{study}.schedule":
+  type: konjunktur.project.datasets.ScheduleDataset
+  filepath: data/03_primary/{study}/schedule.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: ingested}}
+
 "{study}.shapes":
   type: konjunktur.project.datasets.TablesDataset
   filepath: data/03_primary/{study}/shapes
@@ -71,13 +77,13 @@
   metadata: {kedro-viz: {layer: models}}
 
 "{study}.predictions_{model}":
-  type: konjunktur.project.datasets.TableDataset
+  type: konjunktur.project.datasets.ForecastsDataset
   filepath: data/07_model_output/{study}/predictions/{model}.parquet
   versioned: true
   metadata: {kedro-viz: {layer: models}}
 
 "{study}.reconciled_{model}":
-  type: konjunktur.project.datasets.TableDataset
+  type: konjunktur.project.datasets.ForecastsDataset
   filepath: data/07_model_output/{study}/reconciled/{model}.parquet
   versioned: true
   metadata: {kedro-viz: {layer: models}}
@@ -85,7 +91,7 @@
 # Ensemble
 
 "{study}.ensembles":
-  type: konjunktur.project.datasets.TableDataset
+  type: konjunktur.project.datasets.ForecastsDataset
   filepath: data/07_model_output/{study}/ensembles.parquet
   versioned: true
   metadata: {kedro-viz: {layer: ensemble}}
@@ -97,7 +103,7 @@
   metadata: {kedro-viz: {layer: ensemble}}
 
 "{study}.intervals":
-  type: konjunktur.project.datasets.TableDataset
+  type: konjunktur.project.datasets.ForecastsDataset
   filepath: data/07_model_output/{study}/intervals.parquet
   versioned: true
   metadata: {kedro-viz: {layer: ensemble}}

@@ -1,16 +1,23 @@
-"""Array types, and operations along the last axis, which is always time."""
+"""Array and table types, and operations along the last axis, which is always time."""
 
 from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
+Tables = dict[str, pd.DataFrame]
 # NumPy types `any(axis)` as a scalar or an array, so masks are left open.
 Bools = Any
+
+# In multiples of the mean absolute value.
+OUTLIER_CAP = 4
+# What rounding leaves of zero, among values of about 1.
+NEGLIGIBLE = 1e-9
 
 
 def even_sample(count: int, most: int) -> slice:
@@ -24,31 +31,31 @@ def backfilled(values: Floats) -> Floats:
     return np.where(np.isnan(values), first, values)
 
 
-def lagged(values: Floats, months: int, fill: float = 0.0) -> Floats:
-    """What `values` held `months` earlier."""
+def lagged(values: Floats, periods: int, fill: float = 0.0) -> Floats:
+    """What `values` held `periods` earlier."""
     result = np.full_like(values, fill)
-    if months < values.shape[-1]:
-        result[..., months:] = values[..., : values.shape[-1] - months]
+    if periods < values.shape[-1]:
+        result[..., periods:] = values[..., : values.shape[-1] - periods]
     return result
 
 
 def changes(values: Floats) -> Floats:
-    """Month-on-month changes, unknown in the first month."""
+    """Changes from one period to the next, unknown in the first."""
     return values - lagged(values, 1, np.nan)
 
 
-def trailing_sum(values: Floats, months: int) -> Floats:
-    """The sum over the last `months`, to which unknown values add nothing."""
+def trailing_sum(values: Floats, periods: int) -> Floats:
+    """The sum over the last `periods`, to which unknown values add nothing."""
     total = np.nancumsum(values, axis=-1)
-    return total - lagged(total, months)
+    return total - lagged(total, periods)
 
 
-def trailing_mean(values: Floats, months: int) -> Floats:
-    """The mean of the known values among the last `months`."""
+def trailing_mean(values: Floats, periods: int) -> Floats:
+    """The mean of the known values among the last `periods`."""
     known = np.isfinite(values)
     # Where all rows have the same gaps, as most do, one count serves them all.
     counted = known[:1] if (known == known[:1]).all() else known
-    return ratio(trailing_sum(values, months), trailing_sum(counted * 1.0, months))
+    return ratio(trailing_sum(values, periods), trailing_sum(counted * 1.0, periods))
 
 
 def ratio(top: Floats | float, bottom: Floats | Ints | float, default: float = 0.0) -> Floats:
@@ -74,9 +81,9 @@ def typical_size(values: Floats) -> Floats:
     """Each row's mean absolute value, with outliers capped. It is 1 for a row of zeros."""
     size = np.abs(values)
     for _ in range(2):
-        size = np.minimum(size, 4 * known_mean(size, -1)[..., None])
+        size = np.minimum(size, OUTLIER_CAP * known_mean(size, -1)[..., None])
     typical = known_mean(size, -1)
-    return np.where(typical > 1e-9, typical, 1.0)
+    return np.where(typical > NEGLIGIBLE, typical, 1.0)
 
 
 def group_mean(values: Floats, groups: Ints) -> Floats:

@@ -37,7 +37,7 @@ def names(context: click.Context, option: click.Parameter, given: str | None) ->
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__)
 def main() -> None:
-    """Forecasts of monthly economic panels that add up, with honest intervals."""
+    """Forecasts of economic panels that add up, with honest intervals."""
 
 
 @main.command()
@@ -67,7 +67,11 @@ def run(study: str | None, out: Path | None, changes: dict[str, str], env: str |
     help="Table of id, and optionally name, weight, parent columns and features.",
 )
 @click.option(
-    "--horizon", type=click.IntRange(1, 60), default=3, show_default=True, help="Months ahead."
+    "--horizon",
+    type=click.IntRange(1, 60),
+    default=3,
+    show_default=True,
+    help="Months or quarters ahead.",
 )
 @click.option(
     "--origins", type=click.IntRange(1), help="Past origins to score.  [default: up to 24]"
@@ -78,7 +82,7 @@ def run(study: str | None, out: Path | None, changes: dict[str, str], env: str |
 @out_option
 @click.option("--sheet", help="The workbook's sheet.")
 @click.option("--id-column", help="The column of series ids.")
-@click.option("--date-column", help="The column of months.")
+@click.option("--date-column", help="The column of dates.")
 @click.option("--value-column", help="The column of values.")
 @click.option(
     "--where",
@@ -103,27 +107,35 @@ def forecast(
     unit: str,
     **reading: Any,
 ) -> None:
-    """Forecast the monthly series in a CSV, Excel or Parquet FILE."""
-    from konjunktur.methods.drafting import draft_study, study_name
+    """Forecast the monthly or quarterly series in a CSV, Excel or Parquet FILE."""
+    from konjunktur.methods.drafting import draft_study
+    from konjunktur.runtime.locations import project_folder
     from konjunktur.runtime.terminal import echo
+    from konjunktur.sources.files import Files
     from konjunktur.study import parse_study
-    from konjunktur.study.files import write_study_file
+    from konjunktur.study.files import study_name, write_study_file
 
-    name = study_name(file)
-    folder = (out or Path("data/08_reporting", name)).absolute()
+    name, files = study_name(file), Files()
+    folder = (out or project_folder() / "data/08_reporting" / name).absolute()
     data = {
         "file": str(file.absolute()),
         "series": str(series.absolute()) if series else None,
         "aggregate": "sum" if sums else None,
         **reading,
     }
-    report = {"title": file.stem, "unit": unit, "out": str(folder)}
-    settings = draft_study(name, data, horizon, origins, models) | {"report": report}
+    given = {
+        "horizon": horizon,
+        "data": {key: value for key, value in data.items() if value not in (None, {})},
+        "backtest": {"origins": origins},
+        "models": {model: {} for model in models or []},
+        "report": {"title": file.stem, "unit": unit, "out": str(folder)},
+    }
+    settings = draft_study(name, given, files)
     study = parse_study(name, settings)
     echo(f"Models: {', '.join(study.models)}. Scored origins: {study.backtest.origins}.")
 
     from konjunktur.project.running import run_studies
 
-    run_studies({name: study}, env=None)
+    run_studies({name: study}, env=None, files=files)
     path = write_study_file(folder, name, settings)
     echo(f'To change the settings, edit {path.name} there and run: konjunktur run "{path}"')

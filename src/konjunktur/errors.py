@@ -7,7 +7,10 @@ import click
 
 
 class UserError(click.ClickException):
-    """A fault in the input or the settings. Commands print it without a traceback."""
+    """A fault in the input or the settings. Its message names the cause and what settles it.
+
+    Commands print it without a traceback.
+    """
 
 
 def listing(names: Iterable[object], most: int = 8) -> str:

@@ -1,54 +1,118 @@
-"""Forecasts as an array for the arithmetic, and as a tidy table for the catalog."""
+"""Forecasts that carry their labels: arrays for the arithmetic, and tidy tables for people."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Ints
-from konjunktur.months import month_texts, parse_month
+from konjunktur.calendar import Calendar
+from konjunktur.errors import listing
+
+# The model whose forecasts are published.
+ENSEMBLE = "ensemble"
+COVERAGES = (80, 95)
+BOUNDS = [f"{side}_{coverage}" for coverage in COVERAGES for side in ("lo", "hi")]
+
+
+def labels_of(table: pd.DataFrame) -> pd.MultiIndex:
+    """A node is known by its level and its id, since two levels may share an id."""
+    return pd.MultiIndex.from_frame(table[["level", "id"]].astype("str"))
+
+
+def positions(labels: pd.Index, wanted: pd.Index | Iterable[object]) -> Ints:
+    """Where each wanted label is. One that is missing is an error, and never another's row."""
+    wanted = wanted if isinstance(wanted, pd.Index) else pd.Index(wanted)
+    found = np.arange(len(labels)) if labels.equals(wanted) else labels.get_indexer(wanted)
+    if (found < 0).any():
+        raise KeyError(f"Missing labels: {listing(wanted[found < 0], 3)}")
+    return found
 
 
 @dataclass(frozen=True)
 class Forecasts:
-    nodes: pd.DataFrame  # level, id
+    """One model's forecasts, and any bounds, as arrays of node x origin x horizon."""
+
+    nodes: pd.MultiIndex
     origins: Ints
-    values: Floats  # node x origin x horizon, NaN before a series starts
+    calendar: Calendar
+    values: Floats  # NaN before a series starts
+    bounds: Mapping[str, Floats] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        shape = len(self.nodes), len(self.origins), self.horizon
+        if any(array.shape != shape for array in (self.values, *self.bounds.values())):
+            raise ValueError(f"The arrays do not have the shape of their labels, {shape}.")
 
     @property
     def horizon(self) -> int:
         return self.values.shape[2]
 
-    def at(self, nodes: pd.DataFrame) -> Floats:
-        """The values of the given nodes' levels, in their order."""
-        levels = self.nodes["level"].to_numpy()
-        return np.concatenate([self.values[levels == level] for level in nodes["level"].unique()])
+    def map(self, function: Callable[[Floats], Floats], **labels: pd.MultiIndex | Ints) -> Self:
+        """Apply `function` to the values and to each bound. New `nodes` or `origins` may follow."""
+        bounds = {name: function(bound) for name, bound in self.bounds.items()}
+        return replace(self, values=function(self.values), bounds=bounds, **labels)  # type: ignore[arg-type]
+
+    def select(self, nodes: pd.MultiIndex) -> Self:
+        rows = positions(self.nodes, nodes)
+        return self.map(lambda array: array[rows], nodes=nodes)
+
+    def at(self, origins: Ints) -> Self:
+        columns = positions(pd.Index(self.origins), origins)
+        return self.map(lambda array: array[:, columns], origins=origins)
+
+    def joined(self, *others: Self) -> Self:
+        """With the values of further nodes."""
+        values = [self.values, *(other.at(self.origins).values for other in others)]
+        nodes = self.nodes.append([other.nodes for other in others])
+        return replace(self, nodes=nodes, values=np.concatenate(values))
 
     def table(self, model: str, **more: Floats) -> pd.DataFrame:
         """One row a cell, with a column for each further array of the same shape."""
         node, origin, step = np.indices(self.values.shape, dtype=np.int32).reshape(3, -1)
-        months = np.arange(self.origins[0], self.origins[-1] + self.horizon + 1)
-        offset, calendar = (self.origins - months[0])[origin], month_texts(months)
+        periods = np.arange(self.origins[0], self.origins[-1] + self.horizon + 1)
+        offset, texts = (self.origins - periods[0])[origin], self.calendar.texts(periods)
+        levels, ids = (self.nodes.get_level_values(name) for name in ("level", "id"))
         columns = {
             "model": pd.Categorical.from_codes(np.zeros_like(node), [model]),
-            "level": pd.Categorical(self.nodes["level"], self.nodes["level"].unique())[node],
-            "id": pd.Categorical(self.nodes["id"])[node],
-            "origin": pd.Categorical.from_codes(offset, calendar),
-            "month": pd.Categorical.from_codes(offset + step + 1, calendar),
+            "level": pd.Categorical(levels, levels.unique())[node],
+            "id": pd.Categorical(ids)[node],
+            "origin": pd.Categorical.from_codes(offset, texts),
+            self.calendar.unit: pd.Categorical.from_codes(offset + step + 1, texts),
             "horizon": step + 1,
         }
-        arrays = {"forecast": self.values, **more}
+        arrays = {"forecast": self.values, **more, **self.bounds}
         return pd.DataFrame(columns | {name: array.ravel() for name, array in arrays.items()})
 
     @classmethod
-    def from_table(cls, table: pd.DataFrame, column: str = "forecast") -> Self:
-        """The inverse of `table`, whose row order it relies on."""
-        origins = np.array([parse_month(origin) for origin in table["origin"].unique()])
-        horizon = int(table["horizon"].max())
-        nodes = table[["level", "id"]].iloc[:: len(origins) * horizon].astype("str")
-        values = table[column].to_numpy().reshape(len(nodes), len(origins), horizon)
-        return cls(nodes.reset_index(drop=True), origins, values)
+    def from_table(cls, table: pd.DataFrame) -> Self:
+        """The inverse of `table`, in any row order. A cell without a row is NaN."""
+        calendar = Calendar.of_columns(table.columns)
+        by_node = table.groupby(["level", "id"], sort=False)
+        nodes = labels_of(by_node.size().reset_index())
+        origin, texts = pd.factorize(table["origin"])
+        periods = np.array([calendar.parse(text) for text in texts])
+        origins, ranks = np.unique(periods, return_inverse=True)
+        step = table["horizon"].to_numpy() - 1
+        shape = len(nodes), len(origins), step.max() + 1
+        cells = np.ravel_multi_index((by_node.ngroup().to_numpy(), ranks[origin], step), shape)
+        if np.bincount(cells).max() > 1:
+            raise ValueError("The table has two forecasts for one node, origin and horizon.")
+
+        def array(column: str) -> Floats:
+            values = np.full(shape, np.nan)
+            values.reshape(-1)[cells] = table[column].to_numpy()
+            return values
+
+        bounds = {name: array(name) for name in BOUNDS if name in table}
+        return cls(nodes, origins, calendar, array("forecast"), bounds)
+
+
+ByModel = dict[str, Forecasts]
+# A stage takes the forecasts that another gave, or the table that the catalog keeps of them.
+Given: TypeAlias = ByModel | pd.DataFrame
 
 
 def stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
@@ -59,9 +123,14 @@ def stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return stacked
 
 
-def by_model(*tables: pd.DataFrame) -> dict[str, Forecasts]:
-    return {
-        str(model): Forecasts.from_table(rows)
-        for table in tables
-        for model, rows in table.groupby("model", sort=False)
-    }
+def as_table(models: ByModel) -> pd.DataFrame:
+    return stack([forecasts.table(name) for name, forecasts in models.items()])
+
+
+def by_model(*given: Given) -> ByModel:
+    models: ByModel = {}
+    for each in given:
+        if isinstance(each, pd.DataFrame):
+            each = {str(m): Forecasts.from_table(t) for m, t in each.groupby("model", sort=False)}
+        models |= each
+    return models

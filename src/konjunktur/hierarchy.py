@@ -1,7 +1,8 @@
 """How series add up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,40 +10,63 @@ import pandas as pd
 from scipy import sparse
 
 from konjunktur.arrays import Floats, Ints
+from konjunktur.forecasts import Forecasts, labels_of
 
 TOTAL = "total"
+# The known children stand for a parent where they carry more than this share of it.
+QUORUM = 0.5
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Each series' weight by period. Before the first and after the last, the nearest holds."""
+
+    values: Floats  # series x period
+    first_period: int = 0
+
+    @classmethod
+    def fixed(cls, weights: Floats) -> Self:
+        return cls(weights[:, None])
+
+    def at(self, periods: Ints) -> Floats:
+        """Series x period, or one column that serves all periods."""
+        last = self.values.shape[1] - 1
+        return self.values[:, np.clip(periods - self.first_period, 0, last) if last else [0]]
 
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """Nodes are known by level and id: first the series, then their parents, the total last."""
+    """Series, and groupings of them, which may nest or cross. Each group is a parent.
+
+    The nodes are the series, then each grouping's parents, and the total last.
+    """
 
     nodes: pd.DataFrame  # level, id, name
-    parents: dict[str, Ints]  # for each level above the series, each series' node in that level
-    weights: Floats
-    sums: bool
+    groupings: dict[str, Ints]  # for each level above the series, each series' group in it
+    weights: Weights | None  # Without weights, parents are sums.
 
     @classmethod
-    def build(cls, series: pd.DataFrame, levels: list[str], total: str | None, sums: bool) -> Self:
+    def build(
+        cls, series: pd.DataFrame, levels: list[str], total: str | None, weights: Weights | None
+    ) -> Self:
         """`levels` run upward: the series' own, then columns of `series`.
 
         A column `<level>_name` names that level's nodes. Without `total` there is no top.
         """
-        frames, parents = [series[["id", "name"]].assign(level=levels[0])], {}
+        frames, groupings = [series[["id", "name"]].assign(level=levels[0])], {}
         for level in levels[1:]:
-            parents[level], ids = pd.factorize(series[level], sort=True)
-            names = series.get(f"{level}_name", series[level]).groupby(parents[level]).first()
+            groupings[level], ids = pd.factorize(series[level], sort=True)
+            names = series.get(f"{level}_name", series[level]).groupby(groupings[level]).first()
             frames.append(pd.DataFrame({"id": ids, "name": names.to_numpy(), "level": level}))
         if total is not None:
-            parents[TOTAL] = np.zeros(len(series), dtype=int)
+            groupings[TOTAL] = np.zeros(len(series), dtype=int)
             frames.append(pd.DataFrame({"id": [TOTAL], "name": total, "level": TOTAL}))
         nodes = pd.concat(frames, ignore_index=True)[["level", "id", "name"]].astype("str")
-        weights = np.ones(len(series)) if sums else series["weight"].to_numpy(float)
-        return cls(nodes, parents, weights, sums)
+        return cls(nodes, groupings, weights)
 
-    @property
-    def series_count(self) -> int:
-        return len(self.weights)
+    @cached_property
+    def labels(self) -> pd.MultiIndex:
+        return labels_of(self.nodes)
 
     @cached_property
     def levels(self) -> dict[str, slice]:
@@ -50,29 +74,72 @@ class Hierarchy:
         rows = self.nodes.groupby("level", sort=False).indices
         return {level: slice(int(at[0]), int(at[-1]) + 1) for level, at in rows.items()}
 
+    @property
+    def series_count(self) -> int:
+        return next(iter(self.levels.values())).stop
+
+    @cached_property
+    def series(self) -> pd.MultiIndex:
+        """The labels of the bottom level."""
+        return self.labels[: self.series_count]
+
+    @cached_property
+    def crossing(self) -> tuple[str, str] | None:
+        """Two groupings of which the finer does not lie within the coarser. A tree has none."""
+        for (finer, inner), (coarser, outer) in pairwise(self.groupings.items()):
+            if pd.Series(outer).groupby(inner).nunique().max() > 1:
+                return finer, coarser
+        return None
+
     @cached_property
     def membership(self) -> sparse.csr_array:
         """The 0/1 matrix of parent x series."""
         count = self.series_count
-        rows = [self.levels[level].start - count + at for level, at in self.parents.items()]
+        rows = [self.levels[level].start - count + at for level, at in self.groupings.items()]
         cells = np.array(rows, dtype=int).ravel(), np.tile(np.arange(count), len(rows))
         return sparse.csr_array((np.ones(len(cells[0])), cells), (len(self.nodes) - count, count))
 
     @cached_property
-    def sizes(self) -> Floats:
-        """What turns each node's value into a count that adds up: its weight, or 1 for sums."""
-        if self.sums:
-            return np.ones(len(self.nodes))
-        return np.concatenate([self.weights, self.membership @ self.weights])
+    def series_counts(self) -> Floats:
+        """How many series each node holds."""
+        return np.concatenate([np.ones(self.series_count), self.membership.sum(axis=1)])
 
-    def add_up_known(self, series: Floats) -> Floats:
-        """Like `add_up`, with the known children standing for all where they weigh over half."""
-        shares = self.add_up(np.isfinite(series) * 1.0) / self.add_up(np.ones_like(series))
-        return self.add_up(np.nan_to_num(series)) / np.where(shares > 0.5, shares, np.nan)
+    def sizes(self, periods: Ints) -> Floats:
+        """What turns a node's value into a count that adds up, shaped like `Weights.at`."""
+        if self.weights is None:
+            return np.ones((len(self.nodes), 1))
+        weights = self.weights.at(periods)
+        return np.concatenate([weights, self.membership @ weights])
 
-    def add_up(self, series: Floats) -> Floats:
-        """Extend an array's first axis from series to all nodes. An unknown child leaves its
-        parents unknown."""
-        shares = self.membership * self.weights / self.sizes[self.series_count :, None]
-        parents = sparse.csr_array(shares) @ series.reshape(len(series), -1)
-        return np.concatenate([series, parents.reshape(-1, *series.shape[1:])])
+    def add_up(self, values: Floats, periods: Ints) -> Floats:
+        """Extend series x period (x horizon) to all nodes, by each period's weights.
+
+        An unknown child leaves its parents unknown.
+        """
+        count, parts = self.series_count, [values]
+        sizes = np.expand_dims(self.sizes(periods), tuple(range(2, values.ndim)))
+        for level, groups in self.groupings.items():
+            rows = self.levels[level]
+            shares = values * (sizes[:count] / sizes[rows][groups])
+            sums = self.membership[rows.start - count : rows.stop - count] @ shares.reshape(
+                count, -1
+            )
+            parts.append(sums.reshape(-1, *values.shape[1:]))
+        return np.concatenate(parts)
+
+    def add_up_known(self, values: Floats, periods: Ints) -> Floats:
+        """Like `add_up`, with the known children standing for all where they are a quorum."""
+        known, whole = np.isfinite(values) * 1.0, np.ones_like(values)
+        shares = self.add_up(known, periods) / self.add_up(whole, periods)
+        sums = self.add_up(np.nan_to_num(values), periods)
+        return sums / np.where(shares > QUORUM, shares, np.nan)
+
+    def complete(self, forecasts: Forecasts) -> Forecasts:
+        """Forecasts of all nodes: the parents as given, or else added up from the series.
+
+        A forecast is added up by the weights that its origin knew.
+        """
+        if self.labels[self.series_count :].isin(forecasts.nodes).all():
+            return forecasts.select(self.labels)
+        series = forecasts.select(self.series)
+        return replace(series, nodes=self.labels, values=self.add_up(series.values, series.origins))

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-Kind = Literal["filled_gap", "left_out", "behind", "unmatched", "stale_covariate"]
+Kind = Literal["filled_gap", "left_out", "behind", "unmatched", "stale_covariate", "fallback"]
 
 
 class Note(NamedTuple):
     kind: Kind
     id: str
     detail: str
-    month: str = ""
+    month: str = ""  # or quarter
 
 
 def note_table(notes: Iterable[Note]) -> pd.DataFrame:

@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, Ints, backfilled, lagged
-from konjunktur.hierarchy import Hierarchy
+from konjunktur.arrays import Floats, Ints, Tables, backfilled, lagged
+from konjunktur.calendar import MONTHLY, Calendar
+from konjunktur.covariates import by_period
+from konjunktur.forecasts import positions
+from konjunktur.hierarchy import Hierarchy, Weights
 from konjunktur.history import History, fill_gaps
-from konjunktur.months import YEAR, month_texts, parse_month
 from konjunktur.schema import Settings
 
 
 class Structure(Settings):
     """How a panel's values are to be understood."""
 
+    calendar: Calendar = MONTHLY
     levels: tuple[str, ...] = ("series",)  # from the bottom up, without the total
     total: str | None = None  # The top's name; a panel without one has no hierarchy.
     sums: bool = False
@@ -27,26 +30,37 @@ class Structure(Settings):
 
 @dataclass(frozen=True)
 class Panel:
-    values: Floats  # series x month, as read, NaN where nothing was observed
-    last_month: int
+    values: Floats  # series x period, as read, NaN where nothing was observed
+    last_period: int
     series: pd.DataFrame  # id, name, weight, parents and features, sorted by id
     covariates: pd.DataFrame  # name, month, released, value
     structure: Structure
 
     @property
-    def months(self) -> Ints:
-        return np.arange(self.last_month - self.values.shape[1] + 1, self.last_month + 1)
+    def calendar(self) -> Calendar:
+        return self.structure.calendar
+
+    @property
+    def periods(self) -> Ints:
+        return np.arange(self.last_period - self.values.shape[1] + 1, self.last_period + 1)
+
+    def columns(self, periods: Ints) -> Ints:
+        """Where these periods are along the last axis."""
+        return periods - self.periods[0]
+
+    @property
+    def weights(self) -> Weights | None:
+        return None if self.structure.sums else Weights.fixed(self.series["weight"].to_numpy(float))
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
         structure = self.structure
-        return Hierarchy.build(self.series, list(structure.levels), structure.total, structure.sums)
+        return Hierarchy.build(self.series, list(structure.levels), structure.total, self.weights)
 
-    def hierarchy_through(self, level: str, labels: Ints) -> Hierarchy:
+    def hierarchy_through(self, level: str, groups: Ints) -> Hierarchy:
         """A second hierarchy, whose middle level is the given groups."""
-        series = self.series.assign(**{level: labels})
-        structure = self.structure
-        return Hierarchy.build(series, [structure.levels[0], level], "Total", structure.sums)
+        series, levels = self.series.assign(**{level: groups}), [self.structure.levels[0], level]
+        return Hierarchy.build(series, levels, "Total", self.weights)
 
     @property
     def features(self) -> pd.DataFrame:
@@ -58,68 +72,54 @@ class Panel:
     def target(self) -> Floats:
         """What is forecast and scored: the values, or the rate derived from them."""
         if self.structure.year_on_year:
-            return 100 * (self.values / lagged(self.values, YEAR, np.nan) - 1)
+            return 100 * (self.values / lagged(self.values, self.calendar.year, np.nan) - 1)
         return self.values
 
     @cached_property
     def actuals(self) -> Floats:
-        """The target of every node, as node x month."""
-        return self.hierarchy.add_up(self.target)
+        """The target of every node, as node x period."""
+        return self.hierarchy.add_up(self.target, self.periods)
 
     @cached_property
     def last_observed(self) -> Ints:
-        """Each series' last month with a value. A parent ends with its slowest child."""
-        own = self.last_month - np.argmax(np.isfinite(self.target[:, ::-1]), axis=1)
-        parents = [pd.Series(own).groupby(at).min() for at in self.hierarchy.parents.values()]
+        """Each series' last period with a value. A parent ends with its slowest child."""
+        own = self.last_period - np.argmax(np.isfinite(self.target[:, ::-1]), axis=1)
+        parents = [pd.Series(own).groupby(at).min() for at in self.hierarchy.groupings.values()]
         return np.concatenate([own, *parents])
 
     @cached_property
     def filled(self) -> Floats:
         """The target without gaps, at its first value before it starts, for adding up live."""
-        return backfilled(fill_gaps(self.target))
+        return backfilled(fill_gaps(self.target, self.calendar))
 
     def outcomes(self, origins: Ints, horizon: int) -> Floats:
         """What came after each origin, as node x origin x horizon."""
         padded = np.pad(self.actuals, ((0, 0), (0, horizon)), constant_values=np.nan)
-        return padded[:, (origins - self.months[0])[:, None] + np.arange(1, horizon + 1)]
+        return padded[:, self.columns(origins)[:, None] + np.arange(1, horizon + 1)]
 
-    def covariate_values(self, dated: Literal["released", "month"]) -> pd.DataFrame:
-        """Month x covariate, each value carried forward from its release or from its own month."""
-        wide = self.covariates.pivot(index=dated, columns="name", values="value")
-        wide = wide[self.covariates["name"].unique()].sort_index().ffill()
-        return wide.reindex(month_texts(self.months), method="ffill").astype(float)
+    def history(self, values: Floats) -> History:
+        """Rows of values as a model sees them: with the covariates as they were released."""
+        released = by_period(self.covariates, self.calendar, self.periods, "released")
+        return History.of(values, self.last_period, self.calendar).with_covariates(released)
 
-    def history(self, values: Floats, groups: Ints) -> History:
-        covariates = self.covariate_values("released").to_numpy().T
-        return History(values, self.last_month, covariates, groups)
-
-    def continued(self, forecasts: Floats) -> Floats:
-        """The series' filled values, each followed from its own last month by its forecasts."""
+    def continued(self, forecasts: Floats) -> tuple[Floats, Ints]:
+        """The series' filled values, each followed from its own last period by its forecasts,
+        and the periods of that."""
         count, horizon = forecasts.shape
         paths = np.pad(self.filled, ((0, 0), (0, horizon)), constant_values=np.nan)
-        ahead = (self.last_observed[:count] - self.months[0])[:, None] + np.arange(1, horizon + 1)
+        ahead = self.columns(self.last_observed[:count])[:, None] + np.arange(1, horizon + 1)
         np.put_along_axis(paths, ahead, forecasts, axis=1)
-        return paths
-
-    def within_limits(self, forecasts: Floats, origins: Ints) -> Floats:
-        """Clip node x origin x horizon. Zero is a limit for as long as no value has been below."""
-        been_negative = np.maximum.accumulate((self.target < 0).any(axis=0))
-        unbounded = been_negative[origins - self.months[0]] | self.structure.may_be_negative
-        limit = self.structure.upper_limit
-        upper = np.full(len(forecasts), np.inf if limit is None else limit)
-        if self.structure.sums and len(forecasts) == len(self.hierarchy.nodes):
-            upper = self.hierarchy.add_up(upper[: len(self.values)])
-        return np.clip(forecasts, np.where(unbounded, -np.inf, 0.0)[:, None], upper[:, None, None])
+        return paths, np.arange(self.periods[0], self.last_period + horizon + 1)
 
     @property
     def observations(self) -> pd.DataFrame:
-        """The values as a tidy table of id, month and value."""
+        """The values as a tidy table of id, period and value."""
         cells = pd.MultiIndex.from_product(
-            [self.series["id"], month_texts(self.months)], names=["id", "month"]
+            [self.series["id"], self.calendar.texts(self.periods)], names=["id", self.calendar.unit]
         )
         return pd.DataFrame({"value": self.values.ravel()}, cells).reset_index()
 
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> Tables:
         return {
             "observations": self.observations,
             "series": self.series,
@@ -128,12 +128,11 @@ class Panel:
         }
 
     @classmethod
-    def from_tables(cls, tables: dict[str, pd.DataFrame]) -> Self:
-        observations, series = tables["observations"], tables["series"]
+    def from_tables(cls, tables: Tables) -> Self:
+        structure = Structure.model_validate_json(tables["structure"]["json"].item())
+        calendar, series = structure.calendar, tables["series"]
+        wide = tables["observations"].pivot(index="id", columns=calendar.unit, values="value")
+        values = np.ascontiguousarray(wide.to_numpy()[positions(wide.index, series["id"])])
         return cls(
-            observations["value"].to_numpy().reshape(len(series), -1),
-            parse_month(observations["month"].iloc[-1]),
-            series,
-            tables["covariates"],
-            Structure.model_validate_json(tables["structure"]["json"].item()),
+            values, calendar.parse(wide.columns[-1]), series, tables["covariates"], structure
         )

@@ -2,22 +2,31 @@
 
 import atexit
 import gc
+import os
 import warnings
+from pathlib import Path
+
+import yaml
+from kedro.framework.project import configure_logging
 
 from konjunktur.project.context import StudyContext
-from konjunktur.project.hooks import Closing, Guard, Inputs
-from konjunktur.runtime.locations import CONF
+from konjunktur.project.hooks import Closing, Guard
+from konjunktur.project.session import StudySession
+from konjunktur.runtime.locations import CONF, HOME, project_folder
 
-# Kedro's own use of omegaconf and pydantic, its second name for --pipelines, and joblib's guess
-# that a worker which imports torch has a leak: none of these is for users to act on.
+# Kedro's own use of omegaconf and pydantic, its second name for --pipelines, and its advice against
+# datasets that are named after their study and not their stage: none is for users to act on.
 for message in (
     r".*register_new_resolver",
     r"Accessing the 'model_fields' attribute",
     r"Option '--pipeline' is deprecated",
-    r"A worker stopped while some jobs were given",
-    r".*tasks which were still being processed by the workers have been cancelled",
+    r"One or more dataset names contain '\.'",
 ):
     warnings.filterwarnings("ignore", message)
+
+# Kedro looks for this file in the current folder alone.
+if "KEDRO_LOGGING_CONFIG" not in os.environ and not Path("conf/logging.yml").exists():
+    configure_logging(yaml.safe_load((CONF / "logging.yml").read_bytes()))
 
 # A monthly update mostly imports libraries, and the collector would keep rescanning them.
 gc.set_threshold(100_000)
@@ -31,5 +40,7 @@ CONFIG_LOADER_ARGS = {
     "merge_strategy": {"parameters": "soft"},
 }
 CONTEXT_CLASS = StudyContext
-HOOKS = (Closing(), Guard(), Inputs())
-DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
+SESSION_CLASS = StudySession
+HOOKS = (Closing(), Guard())
+# kedro-viz records a run for its Workflow tab in the nearest Kedro project, which must be this one.
+DISABLE_HOOKS_FOR_PLUGINS = ["kedro-telemetry"] + ["kedro-viz"] * (project_folder() != HOME)

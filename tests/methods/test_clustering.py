@@ -6,7 +6,7 @@ from support import simulated
 
 from konjunktur.errors import UserError
 from konjunktur.history import History
-from konjunktur.methods.clustering import cluster
+from konjunktur.methods.clustering.clusters import cluster
 from konjunktur.study.methods import Clustering
 
 TRUTH = np.repeat([0, 1, 2], [25, 20, 15])

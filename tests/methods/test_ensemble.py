@@ -3,7 +3,8 @@ import pytest
 from scipy.signal import lfilter, periodogram
 from scipy.stats import entropy
 
-from konjunktur.methods.distribution.conformal import Level
+from konjunktur.calendar import MONTHLY
+from konjunktur.methods.distribution.conformal import ConformalIntervals
 from konjunktur.methods.ensemble import schemes
 from konjunktur.methods.ensemble.combine import NONE_REACHED, combine
 from konjunktur.methods.ensemble.entropy import spectral_entropy, white_noise_entropy
@@ -17,9 +18,11 @@ def noise(seed, shape=SHAPE):
     return np.random.default_rng(seed).normal(size=shape)
 
 
-def record_of(errors, **settings):
+def members_with(errors, **settings):
     outcomes = 10 + noise(99)
-    return Members(outcomes - np.array(errors), outcomes, np.arange(60), Ensemble(**settings))
+    return Members(
+        outcomes - np.array(errors), outcomes, np.arange(60), MONTHLY, Ensemble(**settings)
+    )
 
 
 def test_entropy_is_that_of_scipys_periodogram():
@@ -38,8 +41,8 @@ def test_white_noise_scores_what_its_length_predicts(length):
 @pytest.mark.parametrize("spoilt", [4 * noise(7), noise(7) + 3], ids=["noisy", "biased"])
 def test_a_bad_model_barely_moves_the_published_ensemble(spoilt):
     good = [noise(0) + 0.3 * noise(seed) for seed in (1, 2)]
-    without = combine(record_of(good), ["a", "b"])[0]["ensemble"]
-    forecasts, table = combine(record_of([*good, spoilt], compare=["equal"]), ["a", "b", "bad"])
+    without = combine(members_with(good), ["a", "b"])[0]["ensemble"]
+    forecasts, table = combine(members_with([*good, spoilt], compare=["equal"]), ["a", "b", "bad"])
     assert np.abs(forecasts["ensemble"] - without)[:, 12:].mean() < 0.005
     assert np.abs(forecasts["ensemble_equal"] - without).mean() > 0.5
     np.testing.assert_allclose(table.groupby(["ensemble", "origin"])["weight"].sum(), 1)
@@ -50,33 +53,35 @@ def test_entropy_tilts_between_equally_accurate_models():
     patterned *= np.abs(noise(0)).mean((0, 2), keepdims=True) / np.abs(patterned).mean(
         (0, 2), keepdims=True
     )
-    record = record_of([noise(0), patterned])
-    weights = combine(record, ["white", "patterned"])[1]["weight"].to_numpy().reshape(-1, 2)
+    members = members_with([noise(0), patterned])
+    weights = combine(members, ["white", "patterned"])[1]["weight"].to_numpy().reshape(-1, 2)
     assert weights[0, 0] == 0.5
     assert weights[-1, 0] > 0.55
-    assert schemes.max_entropy(record, 59)[0] > 0.6
-    assert list(schemes.threshold(record, 59)) > [0.8, 0]
+    assert schemes.max_entropy(members, 59)[0] > 0.6
+    assert list(schemes.threshold(members, 59)) > [0.8, 0]
 
 
 def test_maximum_entropy_matches_a_search_of_the_simplex():
-    record = record_of([lfilter([1, b], [1], noise(n), axis=1) for n, b in enumerate((0.9, -0.6))])
-    errors, shares = record.recent_errors(59), np.linspace(0, 1, 101)
+    members = members_with(
+        [lfilter([1, b], [1], noise(n), axis=1) for n, b in enumerate((0.9, -0.6))]
+    )
+    errors, shares = members.recent_errors(59), np.linspace(0, 1, 101)
     scores = [spectral_entropy(w * errors[0] + (1 - w) * errors[1]).mean() for w in shares]
-    assert schemes.max_entropy(record, 59)[0] == pytest.approx(shares[np.argmax(scores)], abs=0.02)
+    assert schemes.max_entropy(members, 59)[0] == pytest.approx(shares[np.argmax(scores)], abs=0.02)
 
 
 def test_distance_based_weights_match_their_closed_forms():
     np.testing.assert_allclose(
-        schemes.inverse_mse(record_of([noise(0), 2 * noise(1)]), 59), [0.8, 0.2], atol=0.015
+        schemes.inverse_mse(members_with([noise(0), 2 * noise(1)]), 59), [0.8, 0.2], atol=0.015
     )
     np.testing.assert_allclose(
-        schemes.least_squares(record_of([noise(0), 2 * noise(0)]), 59), [2, -1], atol=1e-6
+        schemes.least_squares(members_with([noise(0), 2 * noise(0)]), 59), [2, -1], atol=1e-6
     )
 
 
 def test_when_no_model_reaches_the_threshold_it_is_said():
-    record = record_of([noise(0), noise(1)], threshold=0.99, compare=["threshold"])
-    last = combine(record, ["a", "b"])[1].tail(2)
+    members = members_with([noise(0), noise(1)], threshold=0.99, compare=["threshold"])
+    last = combine(members, ["a", "b"])[1].tail(2)
     assert list(last["weight"]) == [0.5, 0.5]
     assert set(last["remark"]) == {NONE_REACHED}
 
@@ -85,7 +90,7 @@ def random_walks(steps):
     values = steps.cumsum(axis=1)
     origins = np.arange(24, steps.shape[1] - 3)
     errors = values[:, origins[:, None] + [1, 2, 3]] - values[:, origins, None]
-    return errors, Level(steps, np.abs(values), errors, origins).half_widths()
+    return errors, ConformalIntervals(steps, np.abs(values), errors, origins, MONTHLY).half_widths()
 
 
 def test_intervals_cover_as_stated_for_calm_and_noisy_series_alike():

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from konjunktur.calendar import MONTHLY
 from konjunktur.evaluation.metrics import measures
 from konjunktur.evaluation.significance import diebold_mariano
 from konjunktur.evaluation.spf import quarterly_forecasts
@@ -35,7 +36,9 @@ def test_diebold_mariano_keeps_its_size_with_overlapping_horizons():
 def test_perfect_monthly_forecasts_give_the_quarters_averages(known):
     rate, origins = pd.Series(np.arange(60.0) ** 2), np.arange(12, 24)
     perfect = rate.to_numpy()[origins[:, None] + np.arange(1, 15)][None]
-    table = quarterly_forecasts(rate, Forecasts(pd.DataFrame(), origins, perfect), known)
+    table = quarterly_forecasts(
+        rate, Forecasts(pd.MultiIndex.from_tuples([("a", "a")]), origins, MONTHLY, perfect), known
+    )
     assert list(table["quarter"][:5]) == [12, 15, 18, 21, 24]
     assert list(table["forecast"]) == pytest.approx(
         [rate[q : q + 3].mean() for q in table["quarter"]]

@@ -2,7 +2,7 @@ import pytest
 from support import ROOT
 
 from konjunktur.errors import UserError
-from konjunktur.pipeline_registry import study_pipelines
+from konjunktur.pipelines import study_pipelines
 from konjunktur.study import parse_study
 from konjunktur.study.files import read_study_file, write_study_file
 

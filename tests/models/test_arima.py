@@ -4,18 +4,19 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 from statsmodels.tsa.statespace.sarimax import SARIMAX
-from support import fitted, simulated
+from support import fitted, quarterly, simulated
 
+from konjunktur.calendar import MONTHLY
 from konjunktur.models.arima import kernel
-from konjunktur.models.arima.estimation import Estimate, Order, difference_operator, estimate
+from konjunktur.models.arima.estimation import Estimate, Order, estimate
 from konjunktur.models.arima.search import stepwise
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def oracle(series, order):
-    stationary = np.convolve(series, difference_operator(order.d, order.D), "valid")
-    seasonal = (order.P, 0, order.Q, 12)
+    stationary = np.convolve(series, order.differencing, "valid")
+    seasonal = (order.P, 0, order.Q, order.season)
     return SARIMAX(
         stationary, order=(order.p, 0, order.q), seasonal_order=seasonal, concentrate_scale=True
     )
@@ -82,7 +83,7 @@ def test_likelihood_and_forecasts_agree_with_statsmodels(seed):
     p, q, seasonal_p, seasonal_q = random.integers([4, 4, 3, 3]).tolist()
     order = Order(p or 1, int(random.integers(3)), q, seasonal_p, seed % 2, seasonal_q)
     series = simulated(1, 150, seed)[0]
-    fit, operator = estimate(series, order), difference_operator(order.d, order.D)
+    fit, operator = estimate(series, order), order.differencing
     references = [exact(np.convolve(series, operator, "valid"), fit, 15)]
     # Near an AR unit root, statsmodels' Lyapunov solver spoils the covariance of the first state.
     ar, _, seasonal_ar, _ = fit.factors()
@@ -130,6 +131,16 @@ def test_the_optimum_is_as_high_as_statsmodels():
     assert max(shortfalls) < 2
 
 
+def test_a_quarterly_season_agrees_with_statsmodels():
+    series, order = quarterly(simulated(1, 240, noise=0.2))[0], Order(1, 1, 0, 0, 1, 1, season=4)
+    fit = estimate(series, order)
+    parameters = np.array(list(fit.coefficients().values()))
+    assert fit.log_likelihood == pytest.approx(oracle(series, order).loglike(parameters), abs=1e-4)
+    differenced = np.convolve(np.r_[series, fit.forecast(series, 6)], order.differencing, "valid")
+    expected = oracle(series, order).filter(parameters).forecast(6)
+    np.testing.assert_allclose(differenced[-6:], expected, atol=1e-5)
+
+
 def test_drift_is_the_mean_change_of_a_random_walk():
     series = np.random.default_rng(0).normal(0.5, 1, 200).cumsum()
     fit = estimate(series, Order(0, 1, 0, constant=True))
@@ -147,7 +158,7 @@ def test_drift_is_the_mean_change_of_a_random_walk():
 )
 def test_the_search_recovers_known_orders(ar, ma, order):
     noise = np.random.default_rng(1).normal(size=(12, 600))
-    found = [stepwise(row[100:], 5, 2, drift=True).order for row in lfilter(ma, ar, noise)]
+    found = [stepwise(row[100:], MONTHLY, 5, 2, drift=True).order for row in lfilter(ma, ar, noise)]
     plain = [tuple(each[:3]) for each in found]
     # AICc overfits now and then, by design.
     assert max(plain, key=plain.count) == tuple(order[:3])
@@ -155,10 +166,10 @@ def test_the_search_recovers_known_orders(ar, ma, order):
 
 def test_the_search_finds_a_seasonal_difference_and_drift():
     random = np.random.default_rng(2)
-    assert stepwise(simulated(1, 200)[0], 5, 2, drift=True).order.D == 1
+    assert stepwise(simulated(1, 200)[0], MONTHLY, 5, 2, drift=True).order.D == 1
     walk = random.normal(1, 1, 300).cumsum()
-    assert stepwise(walk, 5, 2, drift=True).order.constant
-    assert not stepwise(walk, 5, 2, drift=False).order.constant
+    assert stepwise(walk, MONTHLY, 5, 2, drift=True).order.constant
+    assert not stepwise(walk, MONTHLY, 5, 2, drift=False).order.constant
 
 
 def test_roots_near_the_unit_circle_are_unsafe():

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import fitted, forecast, simulated
+from support import fitted, forecast, quarterly, simulated
 
+from konjunktur.calendar import MONTHLY, QUARTERLY
 from konjunktur.history import History
 from konjunktur.methods.backtest.fitting import FallbackReason
 from konjunktur.models import families
@@ -22,10 +23,10 @@ def family(request):
     return request.param
 
 
-def history_of(values):
+def history_of(values, calendar=MONTHLY):
     covariates = np.random.default_rng(5).normal(size=(2, values.shape[1]))
     covariates[0, :20] = np.nan
-    return History(values, 600, covariates, np.arange(len(values)) % 2)
+    return History(values, 600, covariates, ("a", "b"), np.arange(len(values)) % 2, calendar)
 
 
 def test_forecasts_are_sensible_repeatable_and_survive_pickling(family):
@@ -68,6 +69,16 @@ def test_awkward_series_get_forecasts(family):
     np.testing.assert_allclose(outcome.values[0], 4.2)
     np.testing.assert_allclose(outcome.values[1], values[1, -1])
     assert family == "naive" or outcome.reasons[1] == FallbackReason.TOO_SHORT
+
+
+def test_quarters_keep_their_season(family):
+    values = quarterly(simulated(4, 216, noise=0.02))
+    outcome = forecast(family, history_of(values[:, :-4], QUARTERLY), 4, **QUICK.get(family, {}))
+    assert not outcome.reasons.any(), outcome.error
+    error, unchanged = (
+        np.abs(x - values[:, -4:]).mean() for x in (outcome.values, values[:, [-5]])
+    )
+    assert error <= (1 if family == "naive" else 0.5) * unchanged
 
 
 def test_one_series_and_a_long_horizon(family):

@@ -78,7 +78,7 @@ def test_a_leading_covariate_helps(name):
     random = np.random.default_rng(0)
     lead = random.normal(size=500)
     values = 100 + np.cumsum(np.r_[0, lead[:-1]] + random.normal(0, 0.3, 500))[None]
-    whole = History(values, 499, lead[None], np.zeros(1, dtype=int))
+    whole = History.of(values, 499).with_covariates({"lead": lead})
 
     def error(covariates):
         fit = fitted(name, whole.until(459), 1, covariates=covariates, transform="level")
@@ -136,7 +136,7 @@ def test_nets_report_fitted_values_and_their_seeds_spread(name):
 
 
 def test_a_nets_scaling_ignores_its_validation_months():
-    history = History(simulated(3, 90), 0, simulated(1, 90, seed=1), np.zeros(3, dtype=int))
+    history = History.of(simulated(3, 90)).with_covariates({"x": simulated(1, 90, seed=1)[0]})
     wild = replace(history, values=history.values.copy(), covariates=history.covariates.copy())
     wild.values[:, -6:] *= 3
     wild.covariates[:, -6:] *= 3

@@ -9,6 +9,7 @@ from support import ROOT, Output, command, kedro, series_table, simulated, wide
 
 from konjunktur.errors import UserError
 from konjunktur.methods.drafting import draft_study
+from konjunktur.sources.files import Files
 
 VALUES = wide(simulated(10, 66))
 
@@ -61,7 +62,8 @@ def test_help_imports_nothing_heavy(tmp_path):
 def test_the_draft_suits_the_file(tmp_path):
     def drafted(values, origins=None):
         values.to_csv(tmp_path / "v.csv")
-        return draft_study("trial", {"file": str(tmp_path / "v.csv")}, 3, origins, None)
+        given = {"data": {"file": str(tmp_path / "v.csv")}, "backtest": {"origins": origins}}
+        return draft_study("trial", given, Files())
 
     assert list(drafted(VALUES.iloc[:, :10])["models"]) == ["naive"]
     assert "pooled_log" in drafted(VALUES)["models"]

@@ -13,7 +13,9 @@ from konjunktur.report.publishing import Publication, publish
 
 
 def edition(text, names=("a.csv", "b.csv")):
-    return Publication(dict.fromkeys(names, text), {"packages": {"konjunktur": "0"}})
+    return Publication(
+        dict.fromkeys(names, text), {"format_version": 1, "packages": {"konjunktur": "0"}}
+    )
 
 
 def contents(folder):

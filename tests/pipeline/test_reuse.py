@@ -73,7 +73,7 @@ def test_damaged_entries_are_recomputed(tmp_path, cold):
 
 def test_changed_code_invalidates_only_the_models_that_import_it(project):
     script = (
-        "from konjunktur.runtime.cache import code_digest as d;"
+        "from konjunktur.runtime.digests import code_digest as d;"
         "from konjunktur.models import family_of as f;"
         "print(*(d('konjunktur.methods.backtest.units', f(m).__module__)"
         " for m in ('sarima', 'var', 'mlp')))"

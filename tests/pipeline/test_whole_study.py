@@ -110,7 +110,7 @@ def test_other_units_give_the_same_forecasts(result, tmp_path):
 
 
 def test_a_failed_fit_falls_back_and_is_reported_under_its_own_name(tmp_path, monkeypatch):
-    def fail(self, panel):
+    def fail(self, panel, calendar):
         raise ArithmeticError("no optimum")
 
     monkeypatch.setattr(Sarima, "estimates", fail)

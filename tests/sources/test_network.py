@@ -132,14 +132,14 @@ def registered(server, tmp_path, monkeypatch):
 
 def test_a_download_is_fetched_once(server, registered):
     server.replies = [(200, "true")]
-    assert files.read_file(registered) == files.read_file(registered) == b"true"
+    assert files.Files().read(registered) == files.Files().read(registered) == b"true"
     assert len(server.requests) == 1
 
 
 def test_the_mirror_comes_first(server, registered, tmp_path):
     (tmp_path / "mirror/de").mkdir(parents=True)
     (tmp_path / "mirror/de/a.csv").write_text("true")
-    assert files.read_file(registered) == b"true"
+    assert files.Files().read(registered) == b"true"
     assert not server.requests
 
 
@@ -147,4 +147,4 @@ def test_the_mirror_comes_first(server, registered, tmp_path):
 def test_a_failed_download_says_which_file_to_put_where(server, registered, reply):
     server.replies = [reply]
     with pytest.raises(UserError, match=r"(?s)Fetch http.*save it as .*01_raw/downloads/de/a.csv"):
-        files.read_file(registered)
+        files.Files().read(registered)

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from konjunktur.calendar import MONTHLY
 from konjunktur.errors import UserError
-from konjunktur.months import month_texts
-from konjunktur.sources.files import read_file
+from konjunktur.sources.files import Files
 from konjunktur.sources.reader import read_monthly
 from konjunktur.study.inputs import Source
 
@@ -19,7 +19,7 @@ DOWN = "date,01001,Köln\n2021-04,1.5,4\n2021-05,2.5,5\n2021-06,3.5,6.25\n"
 def read(content, **options):
     content = content.encode() if isinstance(content, str) else content
     values = read_monthly("my.csv", content, Source(file="my.csv", **options)).values
-    return values.set_axis(month_texts(values.columns), axis=1)
+    return values.set_axis(MONTHLY.texts(values.columns), axis=1)
 
 
 def one_series(cells, dates=None, delimiter=";", **options):
@@ -165,10 +165,7 @@ def test_an_unclear_decimal_mark_is_asked_for():
         (DOWN + "2021-07,3.5x,", "row 5.*'3.5x'"),
         (DOWN.replace("6.25", "6,25"), "row 4: it has more cells than the header"),
         ("id,2021-01,2021-02,2021-03,Apirl 2021\na,1,2,4,3", "heading 'Apirl 2021' is no month"),
-        (
-            "month,a\n" + "".join(f"2021-{m},{'' if m % 3 else m}\n" for m in range(1, 13)),
-            "quarterly",
-        ),
+        ("date,a\n2020-01,1\n2020-07,2\n2021-01,3\n2021-07,4\n", "half-yearly"),
         ("a;b;date\n500;5,101;2021-01\n501;5,102;2021-02", "'5,101'.*--decimal"),
         ("", "empty"),
         ("just,some\nwords,here\n", "no row or column of months"),
@@ -189,7 +186,7 @@ def test_too_many_series_and_too_large_a_file_are_refused(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(10**9 + 1)
     with pytest.raises(UserError, match="larger than 1 GB"):
-        read_file(str(tmp_path / "huge.csv"))
+        Files().read(str(tmp_path / "huge.csv"))
 
 
 def test_mixed_units_name_the_column_and_the_option():

@@ -8,8 +8,9 @@ from support import ROOT, needs_real_data
 from konjunktur.errors import UserError
 from konjunktur.evaluation import spf
 from konjunktur.forecasts import Forecasts
-from konjunktur.pipelines.ingestion.nodes import ingest, read_map, read_survey
-from konjunktur.sources.raw import Raw, panel_inputs, reference_inputs
+from konjunktur.sources.files import Files
+from konjunktur.sources.ingestion import ingest, read_map, read_survey
+from konjunktur.sources.raw import Raw
 from konjunktur.sources.target import read_target
 from konjunktur.study import parse_study
 from konjunktur.study.files import read_study_file
@@ -20,13 +21,13 @@ pytestmark = needs_real_data
 
 def ingested(name):
     study = parse_study(name, read_study_file(ROOT / f"conf/base/study_{name}.yml")[name])
-    panel, _ = ingest(Raw.gather(*panel_inputs(study), None), study.data, study.covariates)
-    return study, panel, Raw.gather(*reference_inputs(study), None)
+    panel, _ = ingest(Raw.of_panel(study, Files()), study.data, study.covariates)
+    return study, panel, Raw.of_references(study, Files())
 
 
 def sample(name, **options):
     data = Data(file=f"download:{name}", **options)
-    return read_target(Raw.gather([data], [], None), data)
+    return read_target(Raw.gather([data], [], Files()), data)
 
 
 def test_the_kreise_add_up_to_the_official_rates():
@@ -36,7 +37,7 @@ def test_the_kreise_add_up_to_the_official_rates():
     assert panel.series["weight"].sum() == pytest.approx(45.6e6, rel=0.005)
     assert read_map(references, panel, study.map, study.data)["notes"].empty
     names = nodes["name"].str.replace("ü", "ue").str.removeprefix("Freistaat ")
-    ours = pd.DataFrame(panel.actuals, names, panel.months)[401:]
+    ours = pd.DataFrame(panel.actuals, names, panel.periods)[401:]
 
     laender = sample("samples/laender_official_rates.csv").values
     gaps = (ours - laender).dropna(how="all").dropna(axis=1)
@@ -51,9 +52,11 @@ def test_the_kreise_add_up_to_the_official_rates():
 
 def test_both_published_rows_of_the_spf_are_reproduced():
     study, panel, references = ingested("us_spf")
-    unused = Forecasts(panel.hierarchy.nodes, panel.months, np.zeros((1, len(panel.months), 14)))
+    unused = Forecasts(
+        panel.hierarchy.labels, panel.periods, panel.calendar, np.zeros((1, len(panel.periods), 14))
+    )
     survey = read_survey(references, study.spf)
-    table = spf.compare(panel, {"zero": unused}, {"zero": ""}, survey, study.spf.windows)
+    table = spf.compare_spf(panel, survey, study.spf, {}, {"zero": unused})
     rows = table[table["window"] == "1997-2014"].set_index("model")["mae_bp"].round(1)
     assert list(rows["spf"]) == [11.0, 23.4, 36.0, 51.5, 64.5]
     assert list(rows["spf_first_release"]) == [10.1, 23.1, 35.7, 50.3, 63.0]

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from support import needs_real_data
 
+from konjunktur.calendar import MONTHLY, QUARTERLY
 from konjunktur.errors import UserError
-from konjunktur.months import month_text, parse_month
-from konjunktur.pipelines.ingestion.nodes import ingest
 from konjunktur.sources import kreise
-from konjunktur.sources.files import read_file
+from konjunktur.sources.files import Files
+from konjunktur.sources.ingestion import ingest
 from konjunktur.sources.outside import read_outside
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.target import read_target
@@ -58,9 +58,46 @@ def test_a_faulty_table_of_series_is_refused(series, message):
         target(series)
 
 
-def test_a_quarterly_target_is_refused():
-    with pytest.raises(UserError, match="quarterly"):
-        read_target(Raw({"v": b"date,a\n2020Q1,1\n2020Q2,2\n2020Q3,2\n2020Q4,3\n"}), Data(file="v"))
+@pytest.mark.parametrize(
+    "dates",
+    [
+        "date 2020Q3 2020Q4 2021Q1 2021Q2",
+        "quarter 2020-Q3 2020-Q4 2021-Q1 2021-Q2",
+        "date 2020-07-01 2020-10-01 2021-01-01 2021-04-01",
+        "date 30.09.2020 31.12.2020 31.03.2021 30.06.2021",
+        "year,quarter 2020,3 2020,4 2021,1 2021,2",
+        "Jahr,Zeit 2020,Q3 2020,Q4 2021,Q1 2021,Q2",
+    ],
+)
+def test_a_quarterly_target(dates):
+    rows = (f"{date},{value}" for date, value in zip(dates.split(), "a1257", strict=True))
+    found = read_target(Raw({"v": "\n".join(rows).encode()}), Data(file="v"))
+    assert found.structure.calendar is QUARTERLY
+    assert QUARTERLY.texts(found.values.columns) == ["2020-Q3", "2020-Q4", "2021-Q1", "2021-Q2"]
+    assert found.values.T.to_dict("list") == {"a": [1, 2, 5, 7]}
+
+
+def test_a_monthly_series_among_quarterly_ones_is_named():
+    quarters = [
+        f"{key},{year}-{month},1"
+        for key in "abcd"
+        for year in range(2015, 2021)
+        for month in (3, 6, 9, 12)
+    ]
+    content = "\n".join(["id,date,value", *quarters, "m,2020-10,1", "m,2020-11,2", "m,2020-12,3"])
+    with pytest.raises(UserError, match="series 'm' has several values in 2020-Q4"):
+        read_target(Raw({"v": content.encode()}), Data(file="v"))
+
+
+def test_a_quarter_sees_the_last_three_released_months_of_a_covariate():
+    quarters = pd.Series(1.0, pd.period_range("2020Q1", "2021Q2", freq="Q"))
+    months = pd.Series(range(18), pd.period_range("2020-01", "2021-06", freq="M"))
+    raw = Raw({"q": quarters.cumsum().to_csv().encode(), "m": months.to_csv().encode()})
+    covariates = {"late": Covariate(file="m"), "prompt": Covariate(file="q", release_lag=0)}
+    panel, _ = ingest(raw, Data(file="q"), covariates)
+    history = panel.history(panel.values)
+    assert history.covariate_names == ("late", "prompt")
+    np.testing.assert_allclose(history.covariates, [[0.5, 3, 6, 9, 12, 15], [1, 2, 3, 4, 5, 6]])
 
 
 def test_placeholder_zeros_and_a_mistyped_year():
@@ -76,8 +113,10 @@ def test_placeholder_zeros_and_a_mistyped_year():
 
 def test_an_outside_forecast_keeps_its_months():
     content = b"made,month,value\n2017-01,2017-02,5\n2017-01,2017-05,6\n2017-04,2017-05,7\n"
-    table = read_outside(Raw({"f": content}), OutsideForecast(file="f", origin_column="made"))
-    assert list(table["month"] - table["origin"]) == [1, 4, 1]
+    table = read_outside(
+        Raw({"f": content}), OutsideForecast(file="f", origin_column="made"), MONTHLY
+    )
+    assert list(table["period"] - table["origin"]) == [1, 4, 1]
 
 
 def agency_workbook(kreis_ids):
@@ -112,7 +151,7 @@ def agency_workbook(kreis_ids):
 
 def test_the_agencys_workbook():
     found = read_target(Raw({"v": agency_workbook(["01001", "01002", "02000"])}), Data(file="v"))
-    assert [month_text(m) for m in found.values.columns[[0, -1]]] == ["2022-03", "2022-09"]
+    assert [MONTHLY.text(m) for m in found.values.columns[[0, -1]]] == ["2022-03", "2022-09"]
     assert list(found.values.iloc[:, 0]) == [4, 4.5, 5]
     assert found.series.iloc[0].to_dict() == {
         "id": "01001",
@@ -125,7 +164,7 @@ def test_the_agencys_workbook():
 
 @needs_real_data
 def test_a_newer_file_of_400_kreise_keeps_the_register():
-    files = {name: read_file(name) for name in kreise.FILES}
+    files = {name: Files().read(name) for name in kreise.FILES}
     ids = list(kreise.by_kreis(files[kreise.INDEX]).index)
     before = kreise.kreis_table(files, ids).table.set_index("id")["weight"]
     ids.remove("16056")
@@ -142,7 +181,8 @@ def released(content, **settings):
     months = pd.period_range("2020-01", "2021-06", freq="M").astype(str)
     raw = Raw({"v": pd.Series(1.0, months).to_csv().encode(), "c": content.encode()})
     panel, tables = ingest(raw, Data(file="v"), {"x": Covariate(file="c", **settings)})
-    return panel.covariate_values("released")["x"], tables["notes"], panel
+    [seen] = panel.history(panel.values).covariates
+    return pd.Series(seen, months), tables["notes"], panel
 
 
 def test_a_quarterly_covariate_is_carried_forward_from_its_release():
@@ -153,7 +193,7 @@ def test_a_quarterly_covariate_is_carried_forward_from_its_release():
     )
     assert values["2021-06"] == 0
     assert list(notes["kind"]) == ["stale_covariate"]
-    history = panel.history(panel.values, np.zeros(1, dtype=int)).until(parse_month("2020-06"))
+    history = panel.history(panel.values).until(MONTHLY.parse("2020-06"))
     assert history.covariates[0, -1] == 10
 
 

@@ -3,21 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.evaluation.metrics import mase_scale, measures
-from konjunktur.months import parse_month
+from konjunktur.evaluation.metrics import mase_scale, measure_names, measures
 from konjunktur.panel import Panel
+from konjunktur.study.methods import Entry
 
 KEYS = ["model", "level", "horizon"]
 
 
 def leaderboard(
-    panel: Panel, backtest: pd.DataFrame, roster: pd.DataFrame, tests: pd.DataFrame
+    panel: Panel, backtest: pd.DataFrame, entries: list[Entry], tests: pd.DataFrame
 ) -> pd.DataFrame:
-    """`roster` gives each model's kind, reconciler and clustering. The best model comes first."""
-    nodes = panel.hierarchy.nodes
+    """The best model of each level comes first."""
+    nodes, roster = panel.hierarchy.nodes, pd.DataFrame(entries)
+    if not panel.structure.total:
+        roster["reconciler"] = ""
     levels, ids = backtest["level"].cat.categories, backtest["id"].cat.categories
     scales = np.full((len(levels), len(ids)), np.nan)
-    first_origin = parse_month(min(backtest["origin"].unique()))
+    first_origin = panel.calendar.parse(min(backtest["origin"].unique()))
     scales[levels.get_indexer(nodes["level"]), ids.get_indexer(nodes["id"])] = mase_scale(
         panel, first_origin
     )
@@ -36,9 +38,7 @@ def leaderboard(
 def over_all_horizons(board: pd.DataFrame, level: str) -> pd.DataFrame:
     """One row a model, best first, with each measure's mean over the level's scored cells."""
     rows = board[board["level"] == level]
-    means = rows.filter(regex="^(mae|rmse|mape|mase|bias|coverage|interval)").assign(
-        rmse=rows["rmse"] ** 2
-    )
+    means = rows.filter(measure_names()).assign(rmse=rows["rmse"] ** 2)
     totals = means.mul(rows["cells"], axis=0).groupby(rows["model"], sort=False).sum(min_count=1)
     table = totals.div(rows.groupby("model", sort=False)["cells"].sum(), axis=0)
     kinds = rows.groupby("model", sort=False)["kind"].first()

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, known_mean, lagged
-from konjunktur.methods.distribution.conformal import COVERAGES
-from konjunktur.months import YEAR
+from konjunktur.arrays import NEGLIGIBLE, Floats, known_mean, lagged
+from konjunktur.forecasts import COVERAGES
 from konjunktur.panel import Panel
 
 Loss = Callable[[pd.DataFrame], pd.Series]
@@ -20,7 +19,12 @@ def error(cells: pd.DataFrame) -> pd.Series:
 def covered(coverage: int) -> Loss:
     def loss(cells: pd.DataFrame) -> pd.Series:
         low, high = cells[f"lo_{coverage}"], cells[f"hi_{coverage}"]
-        return cells["actual"].between(low - 1e-9, high + 1e-9).astype(float).where(low.notna())
+        return (
+            cells["actual"]
+            .between(low - NEGLIGIBLE, high + NEGLIGIBLE)
+            .astype(float)
+            .where(low.notna())
+        )
 
     return loss
 
@@ -47,10 +51,15 @@ LOSSES: dict[str, Loss] = {
 }
 
 
+def measure_names() -> list[str]:
+    """The leaderboard's columns for `LOSSES`."""
+    return ["rmse" if name == "mse" else name for name in LOSSES]
+
+
 def mase_scale(panel: Panel, origin: int) -> Floats:
     """Each node's mean absolute change over a year, up to `origin` (Hyndman and Koehler 2006)."""
-    past = panel.actuals[:, panel.months <= origin]
-    return known_mean(np.abs(past - lagged(past, YEAR, np.nan)), 1, np.nan)
+    past = panel.actuals[:, panel.periods <= origin]
+    return known_mean(np.abs(past - lagged(past, panel.calendar.year, np.nan)), 1, np.nan)
 
 
 def measures(cells: pd.DataFrame, by: list[str]) -> pd.DataFrame:

@@ -13,7 +13,7 @@ BASELINES = ("naive", "seasonal_step")
 def diebold_mariano(differences: Floats, overlap: int) -> tuple[Floats, Floats]:
     """Statistics and two-sided p-values for rows of loss differences, one column an origin.
 
-    Forecasts `overlap` origins apart no longer share a month. The variance and its small-sample
+    Forecasts `overlap` origins apart no longer share a period. The variance and its small-sample
     correction are those of Harvey, Leybourne and Newbold (1997). Their variance can come out
     near zero by chance, so the one with Bartlett's weights is its floor.
     """
@@ -30,10 +30,11 @@ def diebold_mariano(differences: Floats, overlap: int) -> tuple[Floats, Floats]:
     return statistics, 2 * stdtr(count - 1, -np.abs(statistics))
 
 
-def significance(losses: pd.DataFrame, every: int) -> pd.DataFrame:
+def significance(losses: pd.DataFrame, spacing: int) -> pd.DataFrame:
     """Test each model against the better baseline and the best model, by level and horizon.
 
     `losses` has model, level, horizon, origin and mae. Horizon 0 stands for their mean.
+    Origins are `spacing` periods apart.
     """
     longest = int(losses["horizon"].max())
     overall = losses.groupby(["model", "level", "origin"], as_index=False)["mae"].mean()
@@ -48,7 +49,7 @@ def significance(losses: pd.DataFrame, every: int) -> pd.DataFrame:
         for role, among in (("baseline", baselines), ("best", means)):
             rival = among.idxmin() if len(among) else None
             differences = wide - (wide.loc[rival] if rival else np.nan)
-            tests = diebold_mariano(differences.to_numpy(), -(-(horizon or longest) // every))
+            tests = diebold_mariano(differences.to_numpy(), -(-(horizon or longest) // spacing))
             table[role] = rival or ""
             table[f"dm_{role}"], table[f"p_{role}"] = tests
         tables.append(table)

@@ -8,45 +8,53 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats
+from konjunktur.calendar import MONTHLY, QUARTER
 from konjunktur.errors import UserError
-from konjunktur.forecasts import Forecasts
-from konjunktur.months import parse_month
+from konjunktur.forecasts import Forecasts, Given, by_model
+from konjunktur.models.base import Model
 from konjunktur.panel import Panel
+from konjunktur.study.inputs import Survey
 
 QUARTERS_AHEAD = 5
-HORIZON_NEEDED = 3 * QUARTERS_AHEAD - 1
+HORIZON_NEEDED = QUARTER * QUARTERS_AHEAD - 1
 COLUMNS = ["model", "protocol", "window", "months_known", "quarters_ahead", "mae_bp", "sd_bp"]
 
 
 def quarterly_forecasts(rate: pd.Series, forecasts: Forecasts, months_known: int) -> pd.DataFrame:
-    """The quarterly averages that the forecasts imply from each survey's quarter."""
-    at = forecasts.origins % 3 == months_known - 1
+    """The quarterly averages that one node's forecasts imply from each survey's quarter."""
+    [values] = forecasts.values
+    at = forecasts.origins % QUARTER == months_known - 1
     survey = forecasts.origins[at] - (months_known - 1)
     known = [rate.ffill().reindex(survey + month).to_numpy() for month in range(months_known)]
-    months: Floats = np.column_stack([*known, forecasts.values[-1, at]])[:, : 3 * QUARTERS_AHEAD]
+    months: Floats = np.column_stack([*known, values[at]])[:, : QUARTER * QUARTERS_AHEAD]
     ahead = np.tile(np.arange(QUARTERS_AHEAD), len(survey))
     return pd.DataFrame(
         {
-            "quarter": survey.repeat(QUARTERS_AHEAD) + 3 * ahead,
+            "quarter": survey.repeat(QUARTERS_AHEAD) + QUARTER * ahead,
             "quarters_ahead": ahead,
-            "forecast": months.reshape(-1, 3).mean(axis=1),
+            "forecast": months.reshape(-1, QUARTER).mean(axis=1),
             "months_known": months_known,
         }
     )
 
 
-def compare(
-    panel: Panel,
-    models: dict[str, Forecasts],
-    protocols: dict[str, str],
-    survey: pd.DataFrame,
-    windows: dict[str, tuple[str, str]],
+def compare_spf(
+    panel: Panel, survey: pd.DataFrame, settings: Survey, base: dict[str, Model], *given: Given
 ) -> pd.DataFrame:
-    """Errors in basis points against the panel's rate, on the quarters that the survey covers."""
-    if any(forecasts.horizon < HORIZON_NEEDED for forecasts in models.values()):
-        raise UserError(f"The comparison with the SPF needs a horizon of {HORIZON_NEEDED} months.")
-    rate = pd.Series(panel.actuals[-1], panel.months)
-    outcomes = rate.rolling(3).mean().shift(-2)
+    """The top node's errors in basis points, on the quarters that the survey covers."""
+    hierarchy = panel.hierarchy
+    if len(hierarchy.nodes) > 1 and not panel.structure.total:
+        raise UserError("The comparison with the SPF needs one series, or a hierarchy's total.")
+    top = hierarchy.labels[-1:]
+    models = {name: hierarchy.complete(each).select(top) for name, each in by_model(*given).items()}
+    if panel.calendar is not MONTHLY or any(m.horizon < HORIZON_NEEDED for m in models.values()):
+        raise UserError(
+            f"The comparison with the SPF needs monthly data and a horizon of {HORIZON_NEEDED}."
+        )
+    fixed = [name for name, model in base.items() if model.train_until]
+    protocols = {name: "fixed" if name in fixed else "expanding" for name in models}
+    rate = pd.Series(panel.actuals[-1], panel.periods)
+    outcomes = rate.rolling(QUARTER).mean().shift(1 - QUARTER)
     panellists = survey[survey["model"] == "spf"]
     ours = pd.concat(
         quarterly_forecasts(rate, forecasts, known).assign(model=name, protocol=protocols[name])
@@ -68,8 +76,10 @@ def compare(
         subset="error"
     )
     by_window = pd.concat(
-        cells[cells["quarter"].between(parse_month(first), parse_month(last))].assign(window=window)
-        for window, (first, last) in windows.items()
+        cells[cells["quarter"].between(MONTHLY.parse(first), MONTHLY.parse(last))].assign(
+            window=window
+        )
+        for window, (first, last) in settings.windows.items()
     )
     errors = by_window.groupby(COLUMNS[:5], sort=False)["error"]
     table = errors.agg(mae_bp="mean", sd_bp="std", quarters="size").reset_index()

@@ -1,84 +1,71 @@
-"""Draft a study for a user's file: the models, transforms and backtest that suit it."""
+"""Draft a study for a user's data: the models, transforms and backtest that suit it."""
 
-import re
-import unicodedata
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from konjunktur.calendar import YEAR
 from konjunktur.errors import UserError
-from konjunktur.methods.backtest.schedule import USUAL_ORIGINS, Schedule
-from konjunktur.months import YEAR, month_text
-from konjunktur.runtime.cache import digest
-from konjunktur.sources.raw import Raw, panel_inputs
+from konjunktur.methods.backtest.schedule import USUAL_ORIGINS, plan_backtest
+from konjunktur.panel import Panel
+from konjunktur.sources.files import Files
+from konjunktur.sources.raw import Raw
 from konjunktur.sources.target import read_target
 from konjunktur.study import parse_study
 from konjunktur.study.methods import Backtest
 
 # Below this many series, clusters say little and a net has too little to learn from.
 FEWEST_TO_CLUSTER, FEWEST_FOR_NETS = 8, 30
+# Scoring starts once the models have this long to learn from, unless too few origins are left.
+LEARNING_MONTHS, FEWEST_ORIGINS = 3 * YEAR, 6
 
 
-def study_name(file: Path) -> str:
-    letters = unicodedata.normalize("NFKD", file.stem).encode("ascii", "ignore").decode()
-    name = re.sub(r"[^a-z0-9]+", "_", letters.lower()).strip("_")[:60]
-    # Lost letters must not give two files one name.
-    if sum(map(str.isalnum, file.stem)) > sum(map(str.isalnum, name)):
-        name = f"{name}_{digest(file.stem)[:6]}".lstrip("_")
-    # The prefix keeps a file called de_kreise.csv out of that study's results.
-    return f"my_{name or 'file'}"
-
-
-def suitable_models(count: int, months: int, positive: bool, horizon: int) -> dict[str, Any]:
+def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
     """The ensemble weighs the transforms by their past errors, since none wins everywhere."""
+    (count, length), year = panel.values.shape, panel.calendar.year
     models: dict[str, Any] = {"naive": {}}
-    if months > YEAR + horizon:
+    if length > year + horizon:
         models["seasonal_step"] = {}
-    if months < 2 * YEAR + horizon:
+    if length < 2 * year + horizon:
         return models
     models |= {"pooled": {}, "pooled_level": {"transform": "level"}, "sarima": {}}
-    if positive:
+    if np.mean(np.nanmin(panel.values, axis=1) > 0) >= 0.5:
         models |= {"pooled_log": {"transform": "log"}, "sarima_log": {"transform": "log"}}
-    if months >= 5 * YEAR:
+    if length >= 5 * year:
         models["var"] = {"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {}
         models["mlp" if count >= FEWEST_FOR_NETS else "auto_arima"] = {}
     return models
 
 
-def draft_study(
-    name: str, data: dict[str, Any], horizon: int, origins: int | None, models: list[str] | None
-) -> dict[str, Any]:
-    """The settings as a study file holds them. Reading the file refuses it if it is unfit."""
-    data = {key: value for key, value in data.items() if value not in (None, {})}
-    given: dict[str, Any] = {model: {} for model in models or []}
-    study = parse_study(name, {"data": data, "models": given or {"naive": {}}})
-    raw = Raw.gather(*panel_inputs(study), fred=None)
-    target = read_target(raw, study.data)
-    count, months = target.values.shape
-    if months < horizon + 2:
+def suitable_backtest(panel: Panel, source: str, horizon: int, origins: int | None) -> dict:
+    """With a fixed start, so that a new period changes no earlier figure."""
+    calendar, length = panel.calendar, len(panel.periods)
+    if length < horizon + 2:
         raise UserError(
-            f"{data['file']}: {months} months are too few to forecast {horizon} and to check it. "
-            f"At least {horizon + 2} are needed."
+            f"{source}: {length} {calendar.unit}s are too few to forecast {horizon} and to check "
+            f"it. At least {horizon + 2} are needed."
         )
-    positive = bool(np.mean(target.values.min(axis=1) > 0) >= 0.5)
-    models_used = given or suitable_models(count, months, positive, horizon)
+    spare = length - horizon - calendar.periods(LEARNING_MONTHS)
+    usual = int(np.clip(spare, min(FEWEST_ORIGINS, length // 3), USUAL_ORIGINS))
+    schedule = plan_backtest(panel, Backtest(origins=origins or usual), horizon)
+    if origins and len(schedule.scored) < origins:
+        raise UserError(f"{source}: it has only {len(schedule.scored)} origins to score.")
+    return {"start": calendar.text(schedule.origins[0]), "origins": len(schedule.scored)}
 
-    panel = target.panel(covariates=pd.DataFrame())
-    # Scoring starts once the models have three years to learn from, if the file is that long.
-    origins = origins or int(
-        np.clip(months - horizon - 3 * YEAR, min(6, months // 3), USUAL_ORIGINS)
-    )
-    schedule = Schedule.of(panel, Backtest(origins=max(origins, 1)), horizon)
-    if len(schedule.scored) < origins:
-        raise UserError(f"{data['file']}: it has only {len(schedule.scored)} origins to score.")
-    settings = {
-        "horizon": horizon,
-        "data": data,
-        "backtest": {"start": month_text(schedule.origins[0]), "origins": len(schedule.scored)},
-        "models": models_used,
-    }
-    if any(model.get("clustering") for model in models_used.values()):
-        settings["clusterings"] = {"comovement": {"method": "comovement"}}
+
+def draft_study(name: str, given: dict[str, Any], files: Files) -> dict[str, Any]:
+    """The settings as a study file holds them: those given, and those that suit the data."""
+    # What names a model can be checked only once the models are chosen.
+    early = {key: value for key, value in given.items() if key not in ("reconcile", "ensemble")}
+    study = parse_study(name, early | {"models": given.get("models") or {"naive": {}}})
+    panel = read_target(Raw.of_panel(study, files), study.data).panel
+    settings: dict[str, Any] = {"horizon": study.horizon} | given
+    if study.backtest.model_fields_set <= {"origins"}:
+        source, origins = str(study.data.file), study.backtest.origins
+        settings["backtest"] = suitable_backtest(panel, source, study.horizon, origins)
+    if not given.get("models"):
+        settings["models"] = suitable_models(panel, study.horizon)
+        if settings["models"].get("var"):
+            clusterings = {"comovement": {"method": "comovement"}}
+            settings["clusterings"] = clusterings | given.get("clusterings", {})
     return settings

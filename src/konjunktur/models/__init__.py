@@ -26,3 +26,7 @@ def family_of(name: str) -> type[Model]:
         hint = suggestion(name, sorted(families()))
         raise ValueError(f"unknown model '{name}': a name starts with its family. {hint}")
     return families()[max(matches, key=len)]
+
+
+def is_outside(model: Model) -> bool:
+    return not type(model).__module__.startswith(f"{__name__}.")

@@ -3,14 +3,15 @@
 from abc import abstractmethod
 from typing import ClassVar, Literal, Self
 
-import pandas as pd
 from pydantic import Field
 
-from konjunktur.arrays import Floats
+from konjunktur.arrays import Floats, Tables
+from konjunktur.calendar import YEAR, Calendar
 from konjunktur.history import History
-from konjunktur.schema import Month, Name, Settings
+from konjunktur.schema import Name, Period, Settings
 
-Tables = dict[str, pd.DataFrame]
+__all__ = ["Model", "Tables", "Transform"]
+
 Transform = Literal["level", "sqrt", "log"]
 
 
@@ -20,6 +21,8 @@ class Model(Settings):
     The backtest hands over the same series to `fit` and to every later `predict`: each is long
     enough, not constant, without gaps, scaled and transformed. A NaN forecast or an exception
     makes the series fall back to a baseline.
+
+    Durations among the settings are in months at any frequency. Horizons and lags are in periods.
     """
 
     family: ClassVar[str]
@@ -28,15 +31,19 @@ class Model(Settings):
 
     transform: Transform = "sqrt"
     refit_every: int = Field(3, ge=1)
-    train_from: Month | None = None
-    train_until: Month | None = None
+    train_from: Period | None = None
+    train_until: Period | None = None
     clustering: Name | None = None
     # With `data.derive`: forecast the series as read and derive the rate, or the rate itself.
     works_on: Literal["series", "derived"] = "series"
 
     def min_months(self, horizon: int) -> int:
-        """How long a series must be for this model."""
-        return 24 + horizon
+        """How many months a series must span, for a horizon of so many months."""
+        return 2 * YEAR + horizon
+
+    def min_periods(self, horizon: int, calendar: Calendar) -> int:
+        """The same in periods. A model adds its lags here."""
+        return calendar.periods(self.min_months(horizon * calendar.months))
 
     def check(self) -> None:
         """Raise a `UserError` if the model cannot run here. Called before a run starts."""
@@ -46,7 +53,7 @@ class Model(Settings):
         return self, {}
 
     def fit(self, history: History, horizon: int) -> None:
-        """Learn from `history` to forecast up to `horizon` months."""
+        """Learn from `history` to forecast up to `horizon` periods."""
 
     @abstractmethod
     def predict(self, history: History, horizon: int) -> Floats:

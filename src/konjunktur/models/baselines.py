@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 
 from konjunktur.arrays import Floats
+from konjunktur.calendar import YEAR
 from konjunktur.history import History
 from konjunktur.models.base import Model, Transform
-from konjunktur.months import YEAR
 
 
 class Naive(Model):
@@ -26,7 +26,7 @@ class Naive(Model):
 
 
 class SeasonalStep(Naive):
-    """The last value plus the change over the same months a year earlier."""
+    """The last value plus the change over the same periods a year earlier."""
 
     family = "seasonal_step"
 
@@ -34,5 +34,6 @@ class SeasonalStep(Naive):
         return YEAR + 1
 
     def predict(self, history: History, horizon: int) -> Floats:
-        last_year = np.diff(history.values[:, -YEAR - 1 :])
-        return history.values[:, -1:] + last_year[:, np.arange(horizon) % YEAR].cumsum(axis=1)
+        year = history.calendar.year
+        last_year = np.diff(history.values[:, -year - 1 :])
+        return history.values[:, -1:] + last_year[:, np.arange(horizon) % year].cumsum(axis=1)

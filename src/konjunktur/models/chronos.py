@@ -12,6 +12,10 @@ from konjunktur.errors import UserError
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables, Transform
 
+FEWEST_MONTHS = 3
+# Its authors advise batches of about this many series for cross-learning.
+BATCH = 100
+
 
 @cache
 def pretrained(checkpoint: str) -> Any:
@@ -37,7 +41,7 @@ class Chronos(Model):
     cross_learning: bool = True
 
     def min_months(self, horizon: int) -> int:
-        return 3
+        return FEWEST_MONTHS
 
     def check(self) -> None:
         if find_spec("chronos") is None:
@@ -53,7 +57,7 @@ class Chronos(Model):
         pipeline = pretrained(self.checkpoint)
         options = {}
         if isinstance(pipeline, Chronos2Pipeline):
-            options = {"cross_learning": self.cross_learning, "batch_size": 100}
+            options = {"cross_learning": self.cross_learning, "batch_size": BATCH}
         series = list(torch.tensor(history.values, dtype=torch.float32))
         medians, _ = pipeline.predict_quantiles(series, horizon, [0.5], **options)
         return np.array([median.numpy().ravel() for median in medians], dtype=float)

@@ -1,4 +1,4 @@
-"""A panel's monthly changes, split into season and surprise. Most models build on this."""
+"""A panel's changes, split into season and surprise. Most models build on this."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,28 +15,31 @@ from konjunktur.arrays import (
     trailing_mean,
     typical_size,
 )
+from konjunktur.calendar import YEAR, Calendar
 from konjunktur.history import History
-from konjunktur.models.shocks import ordinary_changes, usual_changes
-from konjunktur.months import YEAR
+from konjunktur.models.shocks import FEWEST_MONTHS, ordinary_changes, usual_changes
 
 # The weight of a year relative to the next, for a season that changes fast and slowly.
 FAST, SLOW = 0.5, 0.85
 # A season that earns less than this weight is the noise of a seasonally adjusted series.
 WEAKEST_SEASON, FULL_SEASON = 0.2, 0.5
+# A series' distance from its mean over this long tells where it stands in the cycle.
+LONG_RUN_MONTHS = 10 * YEAR
 
 
-def movement_scale(history: History, months: Bools | slice = slice(None)) -> Floats:
-    """A column of each series' typical surprise in `months`, drawn halfway to the panel's."""
+def movement_scale(history: History, periods: Bools | slice = slice(None)) -> Floats:
+    """A column of each series' typical surprise in `periods`, drawn halfway to the panel's."""
     moves = np.full_like(history.values, np.nan)
-    moves[:, months] = changes(history.values)[:, months]
-    size = typical_size(moves - usual_changes(moves))
-    size = np.where(history.lengths > 3 * YEAR, size, typical_size(moves))
+    moves[:, periods] = changes(history.values)[:, periods]
+    size = typical_size(moves - usual_changes(moves, history.calendar))
+    long_enough = history.lengths > history.calendar.periods(FEWEST_MONTHS)
+    size = np.where(long_enough, size, typical_size(moves))
     return np.sqrt(size * np.median(size))[:, None]
 
 
 @dataclass(frozen=True)
 class Movements:
-    """Arrays of series x month in units of `scale`. The seasonal ones run a year further."""
+    """Arrays of series x period in units of `scale`. The seasonal ones run a year further."""
 
     history: History
     scale: Floats
@@ -48,20 +51,25 @@ class Movements:
 
     @classmethod
     def of(cls, history: History, scale: Floats) -> Self:
-        moves = ordinary_changes(history.values) / scale
-        drift = trailing_mean(moves, YEAR)
+        year = history.calendar.year
+        moves = ordinary_changes(history.values, history.calendar) / scale
+        drift = trailing_mean(moves, year)
         # A series' first year has no year before it, and is measured against its own drift.
         starts = np.isnan(history.values).sum(axis=1, keepdims=True)
-        first_year = np.minimum(starts + YEAR, moves.shape[1] - 1)
+        first_year = np.minimum(starts + year, moves.shape[1] - 1)
         early = np.arange(moves.shape[1]) < first_year
         drift = np.where(early, np.take_along_axis(drift, first_year, axis=1), drift)
         detrended = moves - drift
-        latest, fast, slow = (earlier_years(detrended, decay) for decay in (0.0, FAST, SLOW))
+        latest, fast, slow = (earlier_years(detrended, year, decay) for decay in (0.0, FAST, SLOW))
         season = (fast + slow) / 2
         trust = season_weight(detrended, season)
         return cls(
             history, scale, moves, drift, *(trust * x for x in (season, fast - slow, latest - fast))
         )
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.history.calendar
 
     @property
     def length(self) -> int:
@@ -70,7 +78,7 @@ class Movements:
     @cached_property
     def surprises(self) -> Floats:
         """Changes less the season; the drift alone until a season is known."""
-        known = np.isfinite(lagged(self.moves, YEAR, np.nan))
+        known = np.isfinite(lagged(self.moves, self.calendar.year, np.nan))
         surprises = np.where(known, self.moves - self.season[:, : self.length], self.drift)
         return np.where(np.isfinite(self.moves), surprises, 0.0)
 
@@ -81,42 +89,44 @@ class Movements:
     @cached_property
     def usable(self) -> Bools:
         """The origins worth learning from: after a year of history, or two in a long series."""
-        age = np.isfinite(self.history.values).cumsum(axis=1)
+        age = np.isfinite(self.history.values).cumsum(axis=1) * self.calendar.months
         return age > np.where(age[:, -1:] > 4 * YEAR, 2 * YEAR, YEAR)
 
     def gap(self, months: int) -> Floats:
         """The distance from the mean of the last `months`, shocks included."""
         level = self.history.values / self.scale
-        return np.nan_to_num(level - trailing_mean(level, months))
+        return np.nan_to_num(level - trailing_mean(level, self.calendar.periods(months)))
 
     def upcoming(self, seasonal: Floats, step: int, at: slice = slice(None)) -> Floats:
-        """A seasonal array's sum over the `step` months after each origin `at`."""
+        """A seasonal array's sum over the `step` periods after each origin `at`."""
         origins = np.arange(self.length)[at]
-        return np.sum([seasonal[:, origins + j % YEAR + 1] for j in range(step)], axis=0)
+        return np.sum(
+            [seasonal[:, origins + j % self.calendar.year + 1] for j in range(step)], axis=0
+        )
 
     def outcome(self, step: int) -> Floats:
-        """The change over the next `step` months less its season. NaN where it is not usable."""
+        """The change over the next `step` periods less its season. NaN where it is not usable."""
         change = np.full_like(self.path, np.nan)
         change[:, :-step] = self.path[:, step:] - self.path[:, :-step]
         return np.where(self.usable, change - self.upcoming(self.season, step), np.nan)
 
     def forecasts(self, outcomes: Floats) -> Floats:
         """Turn predicted outcomes, series x step, into values."""
-        months = self.length + np.arange(outcomes.shape[1]) % YEAR
-        change = self.season[:, months].cumsum(axis=1) + outcomes
+        ahead = self.length + np.arange(outcomes.shape[1]) % self.calendar.year
+        change = self.season[:, ahead].cumsum(axis=1) + outcomes
         return self.history.values[:, -1:] + self.scale * change
 
 
-def earlier_years(values: Floats, decay: float) -> Floats:
-    """For each month, and twelve more, the weighted mean of that month in earlier years."""
-    count, months = values.shape
-    total, weight = np.zeros((2, count, months + YEAR))
+def earlier_years(values: Floats, year: int, decay: float) -> Floats:
+    """For each period, and a year more, the weighted mean of the same one in earlier years."""
+    count, length = values.shape
+    total, weight = np.zeros((2, count, length + year))
     known, values = np.isfinite(values), np.nan_to_num(values)
-    for start in range(0, months, YEAR):
-        year = slice(start, min(start + YEAR, months))
-        following = slice(year.start + YEAR, year.stop + YEAR)
-        total[:, following] = decay * total[:, year] + values[:, year]
-        weight[:, following] = decay * weight[:, year] + known[:, year]
+    for start in range(0, length, year):
+        past = slice(start, min(start + year, length))
+        following = slice(past.start + year, past.stop + year)
+        total[:, following] = decay * total[:, past] + values[:, past]
+        weight[:, following] = decay * weight[:, past] + known[:, past]
     return ratio(total, weight)
 
 

@@ -10,13 +10,16 @@ from joblib import Parallel, delayed
 from pydantic import Field, PositiveFloat
 
 from konjunktur.arrays import Floats, even_sample, known_mean
+from konjunktur.calendar import YEAR
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables, Transform
-from konjunktur.months import YEAR
 
 SEARCHED = ("changepoint_prior_scale", "seasonality_prior_scale", "seasonality_mode")
 # Stan can take minutes to polish a fit that is as good as finished.
 MOST_ITERATIONS = 1000
+GRID_ORIGINS, GRID_SPACING_MONTHS = 3, 4
+# How far a fit that is never renewed must reach.
+LONGEST_USE = 50 * YEAR
 
 
 class Prophet(Model):
@@ -44,8 +47,9 @@ class Prophet(Model):
 
     def tune(self, history: History, horizon: int) -> tuple[Self, Tables]:
         grid = list(product(*(getattr(self, name) for name in SEARCHED)))
-        backs = [horizon + 4 * number for number in range(3)]
-        rows = np.flatnonzero(history.lengths >= 2 * YEAR + max(backs))
+        spacing = history.calendar.periods(GRID_SPACING_MONTHS)
+        backs = [horizon + spacing * number for number in range(GRID_ORIGINS)]
+        rows = np.flatnonzero(history.lengths >= 2 * history.calendar.year + max(backs))
         if len(grid) == 1 or not len(rows):
             return self, {}
         sample = history.select(rows[even_sample(len(rows), self.grid_series)])
@@ -74,14 +78,15 @@ class Prophet(Model):
         import prophet
 
         # Only the path is kept: a fitted Prophet is a thousand times as large.
-        reach = horizon + (50 * YEAR if self.train_until else max(self.refit_every, YEAR))
-        months = np.arange(history.months[0], history.origin + reach + 1)
+        calendar, use = history.calendar, max(self.refit_every, YEAR)
+        reach = horizon + calendar.periods(LONGEST_USE if self.train_until else use)
+        months = calendar.months * np.arange(history.periods[0], history.origin + reach + 1)
         dates = pd.DataFrame({"ds": months.astype("datetime64[M]").astype("datetime64[ns]")})
         self._origin, self._parameters = history.origin, []
         self._paths = np.full((len(history.values), reach), np.nan)
         for row, series in enumerate(history.values):
             model = prophet.Prophet(
-                yearly_seasonality=6,  # Twelve months hold no more than six harmonics.
+                yearly_seasonality=calendar.year // 2,  # A year holds no more harmonics.
                 weekly_seasonality=False,
                 daily_seasonality=False,
                 changepoint_range=self.changepoint_range,

@@ -12,40 +12,40 @@ from konjunktur.arrays import (
     trailing_mean,
     typical_size,
 )
-from konjunktur.months import YEAR
+from konjunktur.calendar import YEAR, Calendar
 
 # In multiples of the mean absolute surprise: about three and four standard deviations.
 COMMON_LIMIT = 3.75
 OWN_LIMIT = 5.0
-# With fewer changes than this a month's median cannot tell a shock from the season.
+# With fewer changes than this a calendar month's median cannot tell a shock from the season.
 FEWEST_MONTHS = 3 * YEAR
 
 
-def usual_changes(moves: Floats) -> Floats:
-    """The median change of each calendar month, plus the recent drift around it."""
-    count, months = moves.shape
-    padded = np.pad(moves, ((0, 0), (-months % YEAR, 0)), constant_values=np.nan)
-    medians = known_median(padded.reshape(count, -1, YEAR).transpose(0, 2, 1))
-    seasonal = medians[:, np.arange(-months, 0) % YEAR]
+def usual_changes(moves: Floats, calendar: Calendar) -> Floats:
+    """The median change of each month or quarter of the year, plus the recent drift around it."""
+    (count, length), year = moves.shape, calendar.year
+    padded = np.pad(moves, ((0, 0), (-length % year, 0)), constant_values=np.nan)
+    medians = known_median(padded.reshape(count, -1, year).transpose(0, 2, 1))
+    seasonal = medians[:, np.arange(-length, 0) % year]
     limit = COMMON_LIMIT * typical_size(moves - seasonal)[:, None]
-    return seasonal + lagged(trailing_mean(np.clip(moves - seasonal, -limit, limit), YEAR), 1)
+    return seasonal + lagged(trailing_mean(np.clip(moves - seasonal, -limit, limit), year), 1)
 
 
-def ordinary_changes(values: Floats, together: bool = True) -> Floats:
-    """Monthly changes, with shocks damped: the larger a shock, the less of it is kept.
+def ordinary_changes(values: Floats, calendar: Calendar, together: bool = True) -> Floats:
+    """Changes, with shocks damped: the larger a shock, the less of it is kept.
 
-    With `together`, a month in which the whole panel jumps is damped in every series, also where
+    With `together`, a period in which the whole panel jumps is damped in every series, also where
     that series' own noise would hide it.
     """
     moves = changes(values)
-    usual = usual_changes(moves)
+    usual = usual_changes(moves, calendar)
     size = typical_size(moves - usual)[:, None]
     surprises = (moves - usual) / size
     if together:
         common = known_mean(surprises, 0)[None]
         surprises = surprises * kept_share(common, COMMON_LIMIT * typical_size(common))
     surprises = surprises * kept_share(surprises, np.array(OWN_LIMIT))
-    long_enough = np.isfinite(moves).sum(axis=1, keepdims=True) >= FEWEST_MONTHS
+    long_enough = np.isfinite(moves).sum(axis=1, keepdims=True) >= calendar.periods(FEWEST_MONTHS)
     return np.where(long_enough, usual + surprises * size, moves)
 
 
@@ -53,7 +53,7 @@ def kept_share(surprises: Floats, limit: Floats) -> Floats:
     return np.minimum(ratio(limit**2, surprises**2, 1.0), 1.0)
 
 
-def without_shocks(values: Floats) -> Floats:
+def without_shocks(values: Floats, calendar: Calendar) -> Floats:
     """Each series rebuilt backwards from its last value and its own ordinary changes."""
-    path = np.nancumsum(ordinary_changes(values, together=False), axis=1)
+    path = np.nancumsum(ordinary_changes(values, calendar, together=False), axis=1)
     return np.where(np.isfinite(values), path - path[:, -1:] + values[:, -1:], np.nan)

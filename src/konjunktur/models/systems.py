@@ -1,4 +1,4 @@
-"""What the VAR and the multivariate net share: one system a group, run forward month by month."""
+"""What the VAR and the multivariate net share: one system a group, run forward step by step."""
 
 from abc import abstractmethod
 from typing import Any
@@ -8,15 +8,15 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from konjunktur.arrays import Floats, backfilled
+from konjunktur.calendar import Calendar
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables
 from konjunktur.models.covariates import Standardiser
 from konjunktur.models.movements import Movements, movement_scale
-from konjunktur.months import YEAR
 
 
 def lag_windows(system: Floats, lags: int) -> Floats:
-    """From month x variable to origin x lag x variable, with the latest month first."""
+    """From period x variable to origin x lag x variable, with the latest period first."""
     return sliding_window_view(system, lags, axis=0).transpose(0, 2, 1)[:, ::-1]
 
 
@@ -34,14 +34,14 @@ class SystemModel(Model):
     _rules: list[Any]
 
     @abstractmethod
-    def fit_system(self, system: Floats, series_count: int) -> Any:
-        """Learn from month x variable a rule with `lags`, `step(window)` and `tables`."""
+    def fit_system(self, system: Floats, series_count: int, calendar: Calendar) -> Any:
+        """Learn from period x variable a rule with `lags`, `step(window)` and `tables`."""
 
     def systems(self, history: History) -> tuple[Movements, list[Floats]]:
         history = self._standardiser.apply(history)
         movements = Movements.of(history, self._scale)
         if self.difference:
-            series, start = movements.surprises, YEAR + 1
+            series, start = movements.surprises, history.calendar.year + 1
         else:
             series, start = backfilled(history.values) / self._scale, 0
         return movements, [
@@ -53,7 +53,9 @@ class SystemModel(Model):
         self._scale = movement_scale(history)
         self._standardiser = Standardiser.fit(history, self.covariates)
         pairs = zip(self.systems(history)[1], np.bincount(history.groups), strict=True)
-        self._rules = [self.fit_system(system, int(count)) for system, count in pairs]
+        self._rules = [
+            self.fit_system(system, int(count), history.calendar) for system, count in pairs
+        ]
 
     def predict(self, history: History, horizon: int) -> Floats:
         movements, systems = self.systems(history)

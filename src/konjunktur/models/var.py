@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from konjunktur.arrays import Floats, ratio
-from konjunktur.models.base import Tables
+from konjunktur.arrays import Floats, Tables, ratio
+from konjunktur.calendar import Calendar
 from konjunktur.models.systems import SystemModel, lag_windows
 
 CRITERIA = ("aic", "bic", "hqic", "fpe")
 # The criteria need a covariance of full rank, so a larger system is judged by its components.
 LARGEST_FULL_SYSTEM = 12
 COMPONENTS = 3
+FEWEST_MONTHS = 30
 PENALTIES = np.logspace(-2, 3, 16)
 
 
@@ -22,7 +23,7 @@ PENALTIES = np.logspace(-2, 3, 16)
 class Autoregression:
     lags: int
     own: Floats  # lag x variable
-    # The dual form keeps months x variables where the primal would need variables squared.
+    # The dual form keeps periods x variables where the primal would need variables squared.
     regressors: Floats
     decay: Floats
     dual: Floats
@@ -49,9 +50,13 @@ class Var(SystemModel):
     shrinkage: Annotated[float, Field(ge=0)] | Literal["auto"] = "auto"
 
     def min_months(self, horizon: int) -> int:
-        return 30 + (self.lags if isinstance(self.lags, int) else 0)
+        return FEWEST_MONTHS
 
-    def fit_system(self, system: Floats, series_count: int) -> Autoregression:
+    def min_periods(self, horizon: int, calendar: Calendar) -> int:
+        lags = self.lags if isinstance(self.lags, int) else 0
+        return super().min_periods(horizon, calendar) + lags
+
+    def fit_system(self, system: Floats, series_count: int, calendar: Calendar) -> Autoregression:
         tables = {}
         if isinstance(self.lags, int):
             lags = self.lags

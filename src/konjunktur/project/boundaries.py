@@ -6,32 +6,36 @@ from pathlib import Path
 from typing import Any
 
 from kedro.io import AbstractDataset, DatasetError
+from pydantic import SecretStr
 
+from konjunktur.project.datasets import AtomicDataset
 from konjunktur.report.publishing import Publication, publish
-from konjunktur.sources.raw import Raw
-from konjunktur.study.inputs import Source
+from konjunktur.sources.raw import Fred, Raw
 
 
 class RawDataset(AbstractDataset):
     """A study's input files. They are read once a run and never versioned; the panel is."""
 
-    inputs: Callable[[], tuple[list[Source], list[str]]]
+    def __init__(
+        self, gather: Callable[[Fred | None], Raw], api_key: SecretStr, metadata: Any = None
+    ) -> None:
+        self.gather, self.api_key, self.metadata = gather, api_key, metadata
 
-    def __init__(self, metadata: Any = None) -> None:
-        self.metadata = metadata
-
-    def fred(self) -> Callable[[str], bytes] | None:
+    def fred(self) -> Fred | None:
         return None
 
     @cached_property
     def raw(self) -> Raw:
-        return Raw.gather(*self.inputs(), self.fred())
+        return self.gather(self.fred())
 
     def load(self) -> Raw:
         return self.raw
 
     def save(self, data: Raw) -> None:
         raise DatasetError("Raw inputs are read-only.")
+
+    def _exists(self) -> bool:
+        return True
 
     def _describe(self) -> dict[str, Any]:
         return {}
@@ -40,30 +44,42 @@ class RawDataset(AbstractDataset):
 class FredDataset(RawDataset):
     """The same, with each source that names a `fred` series fetched from FRED."""
 
-    api_key: Callable[[], str]
-
-    def __init__(self, client: dict[str, Any] | None = None, metadata: Any = None) -> None:
-        super().__init__(metadata)
+    def __init__(self, client: dict[str, Any] | None = None, **arguments: Any) -> None:
+        super().__init__(**arguments)
         self.client = client or {}
 
-    def fred(self) -> Callable[[str], bytes]:
+    def fred(self) -> Fred:
         from konjunktur.sources.fred import FredClient
 
-        return FredClient(self.api_key(), **self.client).csv
+        return FredClient(self.api_key.get_secret_value(), **self.client).csv
 
 
 class PublishedDataset(AbstractDataset):
-    """The plain files of a finished run."""
+    """The plain files of a finished run. Its manifest names the versions behind them."""
 
-    def __init__(self, filepath: str, metadata: Any = None) -> None:
+    def __init__(
+        self,
+        filepath: str | Path,
+        run_version: str | None,
+        stored: dict[str, AtomicDataset],
+        metadata: Any = None,
+    ) -> None:
         self.folder, self.metadata = Path(filepath), metadata
-        self.provenance: Callable[[], dict[str, Any]] = dict
+        self.run_version, self.stored = run_version, stored
 
     def load(self) -> Path:
         return self.folder
 
     def save(self, data: Publication) -> None:
-        publish(data._replace(manifest=data.manifest | self.provenance()), self.folder)
+        versions = {
+            n: each.resolve_load_version() for n, each in self.stored.items() if each.exists()
+        }
+        provenance = {"version": self.run_version, "dataset_versions": versions}
+        publish(data._replace(manifest=data.manifest | provenance), self.folder)
+
+    def _exists(self) -> bool:
+        """The files may have been edited or come from another run, so they are always written."""
+        return False
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": self.folder}

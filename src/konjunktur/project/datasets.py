@@ -4,29 +4,46 @@ import json
 import shutil
 from abc import abstractmethod
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NewType
 from uuid import uuid4
 
 import pandas as pd
 import pyarrow.parquet as pq
 from kedro.io import AbstractVersionedDataset, Version
-from kedro_datasets._typing import JSONPreview, PlotlyPreview, TablePreview
+from kedro.io.core import VersionNotFoundError
+from kedro_datasets.json import JSONDataset
 
-from konjunktur.models.base import Tables
+from konjunktur.arrays import Tables
+from konjunktur.forecasts import ByModel, as_table
+from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.panel import Panel
+from konjunktur.runtime.formats import FORMAT_VERSION, check_format
 
-FINGERPRINT = "fingerprint.txt"
+# Beside each version's data. A version without the second file has format 1.
+FINGERPRINT, FORMAT = "fingerprint.txt", "format_version.txt"
 PREVIEW_ROWS = 40
+# kedro-viz tells the kind of a preview by the name of its type.
+TablePreview = NewType("TablePreview", dict)
+PlotlyPreview = NewType("PlotlyPreview", dict)
+JSONPreview = NewType("JSONPreview", str)
 
 
 class AtomicDataset(AbstractVersionedDataset):
-    """A version appears whole or not at all, and a run goes on reading the one that it wrote."""
+    """A version appears whole or not at all.
 
-    fingerprint = ""  # of the inputs and settings that the next save is made from
+    In a run it has the fingerprint of all that it is made from, and loads only a version with the
+    same: the run's own, or else the newest. Outside a run it loads any.
+    """
 
-    def __init__(self, filepath: str, version: Version | None = None, metadata: Any = None) -> None:
+    def __init__(
+        self,
+        filepath: str,
+        version: Version | None = None,
+        fingerprint: str = "",
+        metadata: Any = None,
+    ) -> None:
         super().__init__(PurePosixPath(filepath), version or Version(None, None))
-        self.metadata = metadata
+        self.folder, self.fingerprint, self.metadata = Path(filepath), fingerprint, metadata
 
     @abstractmethod
     def read(self, path: Path) -> Any: ...
@@ -35,36 +52,39 @@ class AtomicDataset(AbstractVersionedDataset):
     def write(self, data: Any, path: Path) -> None: ...
 
     def load(self) -> Any:
-        return self.read(Path(self._get_load_path()))
+        return self.read(self.load_path())
+
+    def load_path(self) -> Path:
+        path = Path(self._get_load_path())
+        if (stamp := path.with_name(FORMAT)).exists():
+            check_format(int(stamp.read_text()), path)
+        return path
 
     def save(self, data: Any) -> None:
-        path = Path(self._get_save_path())
-        # Kedro's search for versions passes over names that start with a dot.
-        partial = Path(self._filepath) / f".partial-{uuid4().hex}"
+        path, partial = Path(self._get_save_path()), self.folder / f".partial-{uuid4().hex}"
         partial.mkdir(parents=True)
         try:
             self.write(data, partial / path.name)
             (partial / FINGERPRINT).write_text(self.fingerprint)
+            (partial / FORMAT).write_text(str(FORMAT_VERSION))
             partial.rename(path.parent)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
-        self.pin(path.parent.name)
 
-    @property
-    def pinned(self) -> str | None:
-        return self._version.load if self._version else None
+    def list_versions(self, full_path: bool = True) -> list[str]:
+        """Newest first. Kedro's own search would read brackets in a folder's name as a pattern."""
+        paths = sorted(self.folder.glob(f"[!.]*/{self.folder.name}"), reverse=True)
+        return [path.as_posix() if full_path else path.parent.name for path in paths]
 
-    def pin(self, version: str) -> None:
-        self._version = Version(version, self._version.save if self._version else None)
-
-    def pin_fresh_version(self) -> bool:
-        """Pin the newest version that has this dataset's fingerprint, if there is one."""
-        for version in [self.pinned] if self.pinned else self.list_versions(full_path=False):
-            stored = Path(self._filepath, version, FINGERPRINT)
-            if stored.exists() and stored.read_text() == self.fingerprint:
-                self.pin(version)
-                return True
-        return False
+    def resolve_load_version(self) -> str:
+        assert self._version
+        asked, own = self._version
+        stored = sorted(self.list_versions(full_path=False), key=lambda version: version != own)
+        for version in [asked] if asked else stored:
+            stamp = self.folder / version / FINGERPRINT
+            if not self.fingerprint or (stamp.exists() and stamp.read_text() == self.fingerprint):
+                return version
+        raise VersionNotFoundError(f"{self.folder} holds no version to load. Run its study first.")
 
     def _exists(self) -> bool:
         return Path(self._get_load_path()).exists()
@@ -87,7 +107,22 @@ class TableDataset(AtomicDataset):
         data.to_parquet(path, index=False)
 
     def preview(self) -> TablePreview:
-        return table_preview(Path(self._get_load_path()))
+        return table_preview(self.load_path())
+
+
+class ForecastsDataset(TableDataset):
+    """Labelled forecasts, kept and loaded as one tidy table. `by_model` labels them again."""
+
+    def write(self, data: ByModel, path: Path) -> None:
+        super().write(as_table(data), path)
+
+
+class ScheduleDataset(TableDataset):
+    def read(self, path: Path) -> Schedule:
+        return Schedule.from_table(super().read(path))
+
+    def write(self, data: Schedule, path: Path) -> None:
+        super().write(data.table(), path)
 
 
 class TablesDataset(AtomicDataset):
@@ -102,7 +137,7 @@ class TablesDataset(AtomicDataset):
             table.to_parquet(path / f"{name}.parquet", index=False)
 
     def preview(self) -> TablePreview:
-        files = Path(self._get_load_path()).glob("*.parquet")
+        files = self.load_path().glob("*.parquet")
         return table_preview(max(files, key=lambda file: pq.read_metadata(file).num_rows))
 
 
@@ -124,10 +159,10 @@ class FileDataset(AtomicDataset):
 
 class JsonDataset(AtomicDataset):
     def read(self, path: Path) -> Any:
-        return json.loads(path.read_bytes())
+        return JSONDataset(filepath=path.as_posix()).load()
 
     def write(self, data: Any, path: Path) -> None:
-        path.write_text(json.dumps(data))
+        JSONDataset(filepath=path.as_posix(), save_args={"indent": None}).save(data)
 
 
 class ManifestDataset(JsonDataset):

@@ -1,53 +1,58 @@
-"""Keep a partial rerun from mixing datasets that were made from different inputs."""
+"""Keep a partial rerun from mixing datasets that were made from different inputs or code."""
 
-from kedro.io import DataCatalog
-from kedro.pipeline import Node, Pipeline
+from typing import Any
 
+from kedro.io import CatalogProtocol
+from kedro.pipeline import Pipeline
+
+from konjunktur import __version__
 from konjunktur.errors import UserError, listing
+from konjunktur.methods.backtest.rolling import model_digest
 from konjunktur.pipelines import STAGES
+from konjunktur.pipelines.wiring import study_nodes
 from konjunktur.project.boundaries import RawDataset
-from konjunktur.project.datasets import AtomicDataset
-from konjunktur.runtime.cache import digest
+from konjunktur.runtime.digests import code_digest, digest
+from konjunktur.study.methods import Training
+from konjunktur.study.running import Compute
 
 
-def fingerprints(whole: Pipeline, catalog: DataCatalog) -> dict[str, str]:
-    """For each dataset of a study, a hash of the files and settings upstream of it."""
-    found = {}
-    for name in sorted(whole.inputs()):
-        dataset = catalog[name]
-        if isinstance(dataset, RawDataset):
-            found[name] = digest(sorted(dataset.raw.hashes().items()))
-        else:  # Where the work is done changes no number.
-            found[name] = "" if name.endswith(".compute") else digest(dataset.load())
+def input_digest(dataset: Any) -> str:
+    if isinstance(dataset, RawDataset):  # Not through `load`, which would wrap a user's error.
+        return digest(sorted(dataset.raw.hashes().items()))
+    match value := dataset.load():
+        case Training():
+            return digest(value, model_digest(value.model))
+        case Compute():  # Where the work is done changes no number.
+            return ""
+    return digest(value)
+
+
+def fingerprints(whole: Pipeline, catalog: CatalogProtocol) -> dict[str, str]:
+    """For each dataset that a study makes, a hash of the files, settings and code upstream."""
+    found = {name: input_digest(catalog.get(name)) for name in sorted(whole.inputs())}
     for node in whole.nodes:
-        made_from = digest(node.name, [(name, found[name]) for name in node.inputs])
+        code = __version__, code_digest(node.func.__module__)
+        made_from = digest(node.name, code, [(name, found[name]) for name in node.inputs])
         found |= dict.fromkeys(node.outputs, made_from)
-    return found
+    return {name: found[name] for name in whole.all_outputs()}
 
 
-def stored_datasets(whole: Pipeline, catalog: DataCatalog) -> dict[str, AtomicDataset]:
-    datasets = {name: catalog[name] for name in sorted(whole.all_outputs())}
-    return {name: each for name, each in datasets.items() if isinstance(each, AtomicDataset)}
-
-
-def pin_inputs(study: str, whole: Pipeline, running: Pipeline, catalog: DataCatalog) -> None:
-    """Fix the version of each dataset that this run does not make, and refuse a stale one."""
-    expected, made, stale = fingerprints(whole, catalog), running.all_outputs(), set()
-    for name, dataset in stored_datasets(whole, catalog).items():
-        dataset.fingerprint = expected[name]
-        if name not in made and not dataset.pin_fresh_version():
-            stale.add(name)
-    if needed := sorted(stale & running.inputs()):
-        upstream = whole.to_outputs(*needed).nodes
-        stages = {stage_of(node) for node in upstream if (stale | made) & set(node.outputs)}
-        stages |= {stage_of(node) for node in running.nodes if node.namespace == study}
-        order = [f"{study}.{stage}" for stage in STAGES if stage in stages]
-        raise UserError(
-            f"Stale or missing: {listing(needed, 3)}. No saved version was made from today's "
-            f"inputs and settings. Rerun from the stage {order[0]}:\n"
-            f"  kedro run --pipelines {','.join(order)}"
-        )
-
-
-def stage_of(node: Node) -> str:
-    return next(stage for stage in STAGES if stage in node.tags)
+def refuse_stale_inputs(
+    study: str, whole: Pipeline, running: Pipeline, catalog: CatalogProtocol
+) -> None:
+    """In a run, a dataset exists only if a version has today's fingerprint."""
+    made = running.all_outputs()
+    taken = sorted(running.inputs() & whole.all_outputs())
+    if not (stale := [name for name in taken if not catalog.exists(name)]):
+        return
+    stages = {node.stage for node in study_nodes(running) if node.study == study} | {
+        node.stage
+        for node in study_nodes(whole.to_outputs(*stale))
+        if any(name in made or not catalog.exists(name) for name in node.outputs)
+    }
+    order = [f"{study}.{stage}" for stage in STAGES if stage in stages]
+    raise UserError(
+        f"Stale or missing: {listing(stale, 3)}. No saved version was made from today's inputs, "
+        f"settings and code. Rerun from the stage {order[0]}:\n"
+        f"  kedro run --pipelines {','.join(order)}"
+    )

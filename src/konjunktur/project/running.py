@@ -7,25 +7,28 @@ from typing import Any
 import yaml
 
 from konjunktur.errors import UserError, suggestion
-from konjunktur.runtime.locations import CONF
+from konjunktur.runtime.locations import CONF, project_folder
+from konjunktur.sources.files import Files
 from konjunktur.study import Study, parse_study
 from konjunktur.study.files import changed, read_study_file
 
 
-def configure_kedro() -> Path:
+def configure_kedro(project: Path) -> Path:
     """Set Kedro up without telemetry, and give the configuration folder in force."""
     os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(CONF / "logging.yml"))
     from kedro.framework.project import configure_project
 
     configure_project("konjunktur")
-    in_checkout = Path("conf/base/catalog.yml").exists() and Path("src/konjunktur").is_dir()
-    return Path("conf").absolute() if in_checkout else CONF
+    in_checkout = (project / "conf/base/catalog.yml").exists() and (
+        project / "src/konjunktur"
+    ).is_dir()
+    return project / "conf" if in_checkout else CONF
 
 
 def named_settings(env: str | None) -> dict[str, Any]:
-    """The bundled studies, and those in this folder's conf/base."""
-    conf = configure_kedro()
+    """The bundled studies, and those in the project's conf/base."""
+    conf = configure_kedro(project := project_folder())
     from kedro.framework.project import settings
 
     if env and not (conf / env).is_dir():
@@ -33,7 +36,7 @@ def named_settings(env: str | None) -> dict[str, Any]:
     studies = dict(
         settings.CONFIG_LOADER_CLASS(conf, env, **settings.CONFIG_LOADER_ARGS)["parameters"]
     )
-    for path in sorted(Path("conf/base").glob("study*.yml")) if conf.parent != Path.cwd() else ():
+    for path in sorted(project.glob("conf/base/study*.yml")) if conf.parent != project else ():
         studies |= read_study_file(path)
     return studies
 
@@ -68,16 +71,14 @@ def setting_value(text: str) -> Any:
         return text
 
 
-def open_session(folder: Path, env: str | None) -> Any:
-    conf = configure_kedro()
-    from kedro.framework.session import KedroSession
+def open_session(project: Path, env: str | None) -> Any:
+    conf = configure_kedro(project)
+    from konjunktur.project.session import StudySession
 
-    return KedroSession.create(folder, save_on_close=False, env=env, conf_source=str(conf))
+    return StudySession.create(project, save_on_close=False, env=env, conf_source=str(conf))
 
 
-def run_studies(studies: dict[str, Study], env: str | None) -> None:
-    with open_session(Path.cwd(), env) as session:
-        from konjunktur.project.context import StudyContext
-
-        StudyContext.given = studies
+def run_studies(studies: dict[str, Study], env: str | None, files: Files | None = None) -> None:
+    """`files` holds what has been read already."""
+    with open_session(project_folder(), env).with_studies(studies, files or Files()) as session:
         session.run(pipeline_names=list(studies))

@@ -5,14 +5,14 @@ import pandas as pd
 
 from konjunktur.errors import listing
 from konjunktur.evaluation.leaderboard import over_all_horizons
-from konjunktur.methods.ensemble.combine import ENSEMBLE, NONE_REACHED
-from konjunktur.months import YEAR, month_text
-from konjunktur.report.results import Results
-from konjunktur.report.words import counted, label, month_name, percent
+from konjunktur.forecasts import ENSEMBLE
+from konjunktur.methods.ensemble.combine import NONE_REACHED
+from konjunktur.report.results import StudyResults
+from konjunktur.report.words import counted, label, percent, period_name
 
 ABOUT_NOTES = {
     "left_out": "Left out",
-    "behind": "Behind the others, and forecast from their own last month",
+    "behind": "Behind the others, and forecast from their own last value",
     "unmatched": "Without a match between the data, the table of series and the map",
     "stale_covariate": "Covariates that are overdue, and carried forward",
 }
@@ -22,11 +22,11 @@ FEW_ORIGINS = 12
 CLEARLY_BETTER = 0.95
 
 
-def attention(results: Results) -> list[str]:
+def attention(results: StudyResults) -> list[str]:
     return [*about_data(results), *about_fallbacks(results), *about_accuracy(results)]
 
 
-def about_data(results: Results) -> list[str]:
+def about_data(results: StudyResults) -> list[str]:
     by_kind = dict(list(results.notes.groupby("kind")))
     lines = [
         f"{heading}: {listing(by_kind[kind]['id'].unique(), 4)}."
@@ -34,7 +34,7 @@ def about_data(results: Results) -> list[str]:
         if kind in by_kind
     ]
     if (gaps := by_kind.get("filled_gap")) is not None:
-        months = listing(map(month_name, sorted(gaps["month"].unique(), reverse=True)), 3)
+        months = listing(map(period_name, sorted(gaps["month"].unique(), reverse=True)), 3)
         lines.append(
             f"{counted(len(gaps), 'missing value')} filled for fitting and never scored: "
             f"{listing(gaps['id'].unique(), 3)}, in {months}."
@@ -46,19 +46,19 @@ def about_data(results: Results) -> list[str]:
     return lines
 
 
-def oddly_ending(results: Results) -> pd.Series:
+def oddly_ending(results: StudyResults) -> pd.Series:
     """The series whose last value is further from their range than that range is wide."""
     panel = results.panel
-    values, enough = panel.filled, np.isfinite(panel.target).sum(axis=1) > 2 * YEAR
+    values, enough = panel.filled, np.isfinite(panel.target).sum(axis=1) > 2 * panel.calendar.year
     earlier = values[:, : max(values.shape[1] - 4, 1)]
     low, high = earlier.min(axis=1), earlier.max(axis=1)
     odd = np.abs(values[:, -1] - (low + high) / 2) > 1.5 * (high - low)
     return panel.series["name"][odd & enough]
 
 
-def about_fallbacks(results: Results) -> list[str]:
+def about_fallbacks(results: StudyResults) -> list[str]:
     fallbacks = results.fallbacks
-    live = fallbacks["last_origin"] >= month_text(results.panel.last_observed.min())
+    live = fallbacks["last_origin"] >= results.calendar.text(results.panel.last_observed.min())
     past = ~live & (fallbacks["last_origin"] >= results.scored_origins[0])
     return [
         f"{when}, a baseline stood in for {listing(rows['model'].unique(), 4)} on "
@@ -72,8 +72,8 @@ def about_fallbacks(results: Results) -> list[str]:
     ]
 
 
-def about_accuracy(results: Results) -> list[str]:
-    lines, scores = [], results.published_scores()
+def about_accuracy(results: StudyResults) -> list[str]:
+    lines, scores = [], results.ensemble_scores()
     levels = {level: over_all_horizons(scores, level) for level in scores["level"].unique()}
     if unscored := [
         label(level) for level in results.panel.hierarchy.levels if level not in levels

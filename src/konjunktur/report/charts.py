@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from konjunktur.calendar import YEAR
 from konjunktur.evaluation.significance import BASELINES
-from konjunktur.methods.ensemble.combine import ENSEMBLE
-from konjunktur.months import YEAR, month_text, month_texts
+from konjunktur.forecasts import ENSEMBLE
 from konjunktur.report.figures import (
     ACCENT,
     SLATE,
@@ -15,59 +15,72 @@ from konjunktur.report.figures import (
     colour,
     figure,
     line,
-    month_axis,
+    time_axis,
 )
-from konjunktur.report.results import Results
+from konjunktur.report.results import StudyResults
+from konjunktur.report.words import label
 
 RIVALS = 3
+SHOWN_MONTHS = 4 * YEAR
+MOST_TICKS = 24
 
 
-def value_axis(results: Results) -> dict:
+def value_axis(results: StudyResults) -> dict:
     unit = results.study.report.unit
     return axis("Per cent" if unit == "%" else unit or "Value")
 
 
-def error_axis(results: Results) -> dict:
+def error_axis(results: StudyResults) -> dict:
     unit = results.numerals.change_unit
     return axis("MAE" + (f" ({unit})" if unit else ""), rangemode="tozero")
 
 
-def fan(results: Results) -> Figure:
-    panel, node = results.panel, results.nodes.iloc[results.headline]
-    shown = (panel.months > node["last_month"] - 4 * YEAR) & (panel.months <= node["last_month"])
-    months = month_texts(node["last_month"] + np.arange(results.study.horizon + 1))
+def origin_axis(results: StudyResults) -> dict:
+    return time_axis(results.calendar, f"Last {results.calendar.unit} known")
+
+
+def ahead_axis(results: StudyResults, **options: object) -> dict:
+    return axis(f"{label(results.calendar.unit)}s ahead", **options)
+
+
+def fan(results: StudyResults, row: int) -> Figure:
+    """One node's last years, and its forecast with both intervals."""
+    panel, calendar, node = results.panel, results.calendar, results.nodes.iloc[row]
+    age = node["last_period"] - panel.periods
+    shown = (age >= 0) & (age < calendar.periods(SHOWN_MONTHS))
+    ahead = calendar.texts(node["last_period"] + np.arange(results.study.horizon + 1))
 
     def path(column: str) -> list[float]:
-        return [node["latest"], *results.by_node(column)[results.headline]]
+        return [node["latest"], *results.by_node(column)[row]]
 
     traces = [
         line(
-            month_texts(panel.months[shown]),
-            panel.actuals[results.headline, shown],
+            calendar.texts(panel.periods[shown]),
+            panel.actuals[row, shown],
             "Observed",
             SLATE,
         ),
-        line(months, path("forecast"), "Forecast", ACCENT, width=2.5),
-        band(months, path("lo_80"), path("hi_80"), "80% interval", 0.25),
-        band(months, path("lo_95"), path("hi_95"), "95% interval", 0.13),
+        line(ahead, path("forecast"), "Forecast", ACCENT, width=2.5),
+        band(ahead, path("lo_80"), path("hi_80"), "80% interval", 0.25),
+        band(ahead, path("lo_95"), path("hi_95"), "95% interval", 0.13),
     ]
     if results.outside is not None:
-        theirs = results.outside[results.outside["id"] == node["id"]].sort_values("origin")
-        theirs = theirs[theirs["month"] >= month_text(panel.months[shown][0])]
+        theirs = results.outside.merge(node[["level", "id"]].to_frame().T).sort_values("origin")
+        theirs = theirs[theirs[calendar.unit] >= calendar.text(panel.periods[shown][0])]
         for number, (name, rows) in enumerate(theirs.groupby("model"), start=1):
-            latest = rows.drop_duplicates("month", keep="last").sort_values("month")
+            latest = rows.drop_duplicates(calendar.unit, keep="last").sort_values(calendar.unit)
             traces.append(
-                line(latest["month"], latest["forecast"], name, colour(number), dash="dot")
+                line(latest[calendar.unit], latest["forecast"], name, colour(number), dash="dot")
             )
-    return figure(traces, month_axis(), value_axis(results))
+    return figure(traces, time_axis(calendar), value_axis(results))
 
 
-def model_colour(results: Results, model: str) -> str:
+def model_colour(results: StudyResults, model: str) -> str:
     """The same in every chart."""
     return colour(list(dict.fromkeys([*results.study.members, *results.study.models])).index(model))
 
 
-def model_lines(results: Results, errors: pd.DataFrame, x: str, rivals: int) -> list[dict]:
+def model_lines(results: StudyResults, errors: pd.DataFrame, x: str, rivals: int) -> list[dict]:
     """The ensemble, the best base models and the better baseline."""
     base = results.ranking.index[results.ranking["kind"] == "base"]
     baseline = base.str.startswith(BASELINES)
@@ -81,25 +94,23 @@ def model_lines(results: Results, errors: pd.DataFrame, x: str, rivals: int) -> 
     return [line(means[n].index, means[n], n, **style) for n, style in styles.items()]
 
 
-def errors_by_horizon(results: Results) -> Figure:
+def errors_by_horizon(results: StudyResults) -> Figure:
     traces = model_lines(results, results.leaderboard, "horizon", RIVALS)
     if results.outside_comparison is not None:
         theirs = results.outside_comparison.query("model == outside")
         for number, (name, rows) in enumerate(theirs.groupby("model"), start=RIVALS):
-            own_months = line(
-                rows["horizon"], rows["mae"], f"{name} (its own months)", colour(number)
-            )
-            traces.append(own_months | {"mode": "lines+markers"})
-    ticks = {"dtick": 1} if results.study.horizon <= 2 * YEAR else {}
-    return figure(traces, axis("Months ahead", **ticks), error_axis(results))
+            own = line(rows["horizon"], rows["mae"], f"{name} (its own dates)", colour(number))
+            traces.append(own | {"mode": "lines+markers"})
+    ticks = {"dtick": 1} if results.study.horizon <= MOST_TICKS else {}
+    return figure(traces, ahead_axis(results, **ticks), error_axis(results))
 
 
-def errors_over_time(results: Results) -> Figure:
+def errors_over_time(results: StudyResults) -> Figure:
     traces = model_lines(results, results.errors["by_origin"], "origin", 1)
-    return figure(traces, month_axis("Last month known"), error_axis(results))
+    return figure(traces, origin_axis(results), error_axis(results))
 
 
-def member_lines(results: Results, column: str) -> list[dict]:
+def member_lines(results: StudyResults, column: str) -> list[dict]:
     members = results.weights[results.weights["ensemble"] == ENSEMBLE].groupby("model", sort=False)
     return [
         line(rows["origin"], rows[column], name, model_colour(results, name))
@@ -107,12 +118,12 @@ def member_lines(results: Results, column: str) -> list[dict]:
     ]
 
 
-def members_height(results: Results) -> int:
+def members_height(results: StudyResults) -> int:
     """Room for a legend of two members a line."""
     return 330 + 10 * len(results.study.members)
 
 
-def weights(results: Results) -> Figure:
+def weights(results: StudyResults) -> Figure:
     stacked = [
         trace
         | {
@@ -123,14 +134,14 @@ def weights(results: Results) -> Figure:
         for trace in member_lines(results, "weight")
     ]
     share = axis("Weight", tickformat=".0%", hoverformat=".0%", range=[0, 1])
-    return figure(stacked, month_axis("Last month known"), share, height=members_height(results))
+    return figure(stacked, origin_axis(results), share, height=members_height(results))
 
 
-def entropy(results: Results) -> Figure:
+def entropy(results: StudyResults) -> Figure:
     traces = member_lines(results, "entropy")
     return figure(
         traces,
-        month_axis("Last month known"),
+        origin_axis(results),
         axis("Spectral entropy (0 to 1)"),
         height=members_height(results),
     )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from konjunktur.arrays import even_sample
 from konjunktur.methods.diagnostics.structural import TARGET
-from konjunktur.report.charts import value_axis
+from konjunktur.report.charts import ahead_axis, value_axis
 from konjunktur.report.figures import (
     ACCENT,
     INK,
@@ -18,14 +18,14 @@ from konjunktur.report.figures import (
     numbers,
     safe,
 )
-from konjunktur.report.results import Results
+from konjunktur.report.results import StudyResults
 from konjunktur.report.words import label
 
 MOST_POINTS = 3000
 SIGNIFICANT = 0.01
 
 
-def learning_curves(results: Results) -> dict[str, Figure]:
+def learning_curves(results: StudyResults) -> dict[str, Figure]:
     """For each net, its latest fit: the first seed and, for the `ann`, the first group."""
     figures = {}
     for model, tables in results.fits.items():
@@ -41,8 +41,8 @@ def learning_curves(results: Results) -> dict[str, Figure]:
     return figures
 
 
-def cluster_scatter(results: Results, name: str) -> Figure:
-    members = results.clusters[name]["members"].assign(name=results.panel.series["name"])
+def cluster_scatter(results: StudyResults, name: str) -> Figure:
+    members = results.clusters[name]["members"].merge(results.panel.series[["id", "name"]])
     traces = [
         {
             "x": numbers(rows["x"], 2),
@@ -58,7 +58,7 @@ def cluster_scatter(results: Results, name: str) -> Figure:
     return figure(traces, x, y, hovermode="closest", showlegend=False, height=400)
 
 
-def variable_name(results: Results, name: str) -> str:
+def variable_name(results: StudyResults, name: str) -> str:
     return results.nodes["name"].iloc[-1] if name == TARGET else label(name)
 
 
@@ -69,7 +69,7 @@ def outward(x: float, y: float) -> str:
     return "middle right" if x > 0 else "middle left"
 
 
-def granger_graph(results: Results, tests: pd.DataFrame) -> Figure:
+def granger_graph(results: StudyResults, tests: pd.DataFrame) -> Figure:
     names = list(tests["cause"].unique())
     angles = np.pi / 2 + 2 * np.pi * np.arange(1, len(names) + 1) / len(names)
     places = dict(
@@ -103,17 +103,17 @@ def granger_graph(results: Results, tests: pd.DataFrame) -> Figure:
     return figure([variables], across, up, annotations=arrows, height=400)
 
 
-def impulse_responses(results: Results, table: pd.DataFrame) -> dict[str, Figure]:
+def impulse_responses(results: StudyResults, table: pd.DataFrame) -> dict[str, Figure]:
     response = (
         axis(label(results.numerals.change_unit)) if results.numerals.unit else value_axis(results)
     )
     return {
         variable_name(results, shock): figure(
             [
-                band(rows["month"], rows["lo_95"], rows["hi_95"], "95% band", 0.18),
-                line(rows["month"], rows["effect"], "Response", ACCENT),
+                band(rows[results.calendar.unit], rows["lo_95"], rows["hi_95"], "95% band", 0.18),
+                line(rows[results.calendar.unit], rows["effect"], "Response", ACCENT),
             ],
-            axis("Months after the shock"),
+            axis(f"{label(results.calendar.unit)}s after the shock"),
             response,
             showlegend=False,
             height=220,
@@ -122,12 +122,18 @@ def impulse_responses(results: Results, table: pd.DataFrame) -> dict[str, Figure
     }
 
 
-def variance_shares(results: Results, table: pd.DataFrame) -> Figure:
+def variance_shares(results: StudyResults, table: pd.DataFrame) -> Figure:
     shocks = table[table["response"] == TARGET].groupby("shock", sort=False)
     traces = [
-        line(rows["month"], rows["share"], variable_name(results, shock), "white", width=0.5)
+        line(
+            rows[results.calendar.unit],
+            rows["share"],
+            variable_name(results, shock),
+            "white",
+            width=0.5,
+        )
         | {"stackgroup": "all", "fillcolor": colour(number)}
         for number, (shock, rows) in enumerate(shocks)
     ]
     share = axis("Share of the error variance", tickformat=".0%", hoverformat=".0%", range=[0, 1])
-    return figure(traces, axis("Months ahead"), share, height=400)
+    return figure(traces, ahead_axis(results), share, height=400)

@@ -5,20 +5,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from konjunktur.methods.distribution.intervals import BOUNDS
-from konjunktur.months import YEAR
+from konjunktur.calendar import YEAR
+from konjunktur.forecasts import BOUNDS
+from konjunktur.methods.clustering import cluster_groups
 from konjunktur.report.figures import numbers
-from konjunktur.report.results import Results
+from konjunktur.report.results import StudyResults
 from konjunktur.report.words import label
 
 # These keep the page light: values of history in all, and nodes that get their diagnostics drawn.
 HISTORY_VALUES = 400_000
 DIAGNOSED_NODES = 500
+HISTORY_MONTHS = 2 * YEAR, 20 * YEAR
 
 
-def explorer_data(results: Results) -> dict[str, Any]:
-    panel, nodes = results.panel, results.nodes
-    months = min(max(HISTORY_VALUES // len(nodes), 2 * YEAR), 20 * YEAR, len(panel.months))
+def explorer_data(results: StudyResults) -> dict[str, Any]:
+    panel, nodes, calendar = results.panel, results.nodes, results.calendar
+    fewest, most = map(calendar.periods, HISTORY_MONTHS)
+    length = min(max(HISTORY_VALUES // len(nodes), fewest), most, len(panel.periods))
+    clusters = cluster_groups(panel, list(results.clusters), results.clusters.values())
     decimals = results.numerals.decimals
 
     def shown(values: Any) -> Any:
@@ -28,7 +32,8 @@ def explorer_data(results: Results) -> dict[str, Any]:
     return {
         "decimals": decimals,
         "changeUnit": results.numerals.change_unit,
-        "firstMonth": int(panel.months[-months]),
+        "calendar": {"unit": calendar.unit, "frequency": calendar, "months": calendar.months},
+        "firstPeriod": int(panel.periods[-length]),
         "seriesCount": hierarchy.series_count,
         "headline": results.headline,
         "levels": [
@@ -36,14 +41,15 @@ def explorer_data(results: Results) -> dict[str, Any]:
             for level, rows in hierarchy.levels.items()
         ],
         "parents": [
-            (hierarchy.levels[level].start + at).tolist() for level, at in hierarchy.parents.items()
+            (hierarchy.levels[level].start + at).tolist()
+            for level, at in hierarchy.groupings.items()
         ],
-        "sums": hierarchy.sums,
+        "sums": panel.structure.sums,
         "id": nodes["id"].tolist(),
         "name": nodes["name"].tolist(),
-        "lastMonth": nodes["last_month"].tolist(),
+        "lastPeriod": nodes["last_period"].tolist(),
         "error": numbers(nodes["mae"], decimals + 1),
-        "history": shown(panel.actuals[:, -months:]),
+        "history": shown(panel.actuals[:, -length:]),
         # Python's rounding, so that the page shows what the CSV's numbers round to.
         **{
             name: [
@@ -61,12 +67,12 @@ def explorer_data(results: Results) -> dict[str, Any]:
             }
             for row in results.groups.itertuples()
         ],
-        "clusters": {n: c["members"]["cluster"].tolist() for n, c in results.clusters.items()},
-        "diagnostics": diagnostics(results, months),
+        "clusters": {name: groups.tolist() for name, groups in clusters.items()},
+        "diagnostics": diagnostics(results, length),
     }
 
 
-def diagnostics(results: Results, months: int) -> dict[int, Any]:
+def diagnostics(results: StudyResults, length: int) -> dict[int, Any]:
     nodes = results.nodes[["level", "id"]].rename_axis("node").reset_index()
     chosen = nodes[
         (nodes.index >= len(nodes) - DIAGNOSED_NODES) | (nodes.index == results.headline)
@@ -81,11 +87,11 @@ def diagnostics(results: Results, months: int) -> dict[int, Any]:
     decimals = results.numerals.decimals
 
     def columns(table: pd.DataFrame, names: list[str], decimals: int) -> dict[str, Any]:
-        return {name: numbers(table[name].to_numpy()[-months:], decimals) for name in names}
+        return {name: numbers(table[name].to_numpy()[-length:], decimals) for name in names}
 
     return {
         int(node): {
-            "months": len(parts[node]),
+            "length": len(parts[node]),
             "tests": dict(
                 zip(row.columns[2:], numbers(np.ravel(row.to_numpy()[:, 2:]), 3), strict=True)
             ),

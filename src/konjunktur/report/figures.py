@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from konjunktur.calendar import MONTHLY, QUARTERLY, Calendar
+
 Figure = dict[str, Any]
 INK, ACCENT, GRID = "#1c2733", "#0b5394", "#e6e9ed"
 SLATE = "#586a7c"  # for lines, which must also show on kedro-viz's dark background
@@ -33,8 +35,14 @@ def numbers(values: Any, decimals: int = 5) -> Any:
     return cells.tolist()
 
 
+def as_date(period: str) -> str:
+    """Plotly knows no quarters, so each is drawn at its first month."""
+    calendar = QUARTERLY if "Q" in period else MONTHLY
+    return MONTHLY.text(calendar.parse(period) * calendar.months)
+
+
 def line(x: Iterable[Any], y: Any, name: str, color: str, **style: Any) -> dict[str, Any]:
-    xs = [value if isinstance(value, str) else int(value) for value in x]
+    xs = [as_date(value) if isinstance(value, str) else int(value) for value in x]
     mode = "lines" if len(xs) > 1 else "markers"
     look = {"color": color, "width": 1.8, **style}
     return {"x": xs, "y": numbers(y, 10), "name": safe(name), "mode": mode, "line": look}
@@ -52,8 +60,10 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
     return {"title": {"text": safe(title), "standoff": 8}, **style, **options}
 
 
-def month_axis(title: str = "") -> dict[str, Any]:
-    return axis(title, type="date", hoverformat="%B %Y", showgrid=False)
+def time_axis(calendar: Calendar, title: str = "") -> dict[str, Any]:
+    quarters = {"hoverformat": "Q%q %Y", "tickformat": "Q%q %Y", "nticks": 6}
+    formats = {"hoverformat": "%B %Y"} if calendar is MONTHLY else quarters
+    return axis(title, type="date", showgrid=False, **formats)
 
 
 def figure(

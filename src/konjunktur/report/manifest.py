@@ -4,19 +4,18 @@ import platform
 from typing import Any
 
 from konjunktur import __version__
-from konjunktur.months import month_text
 from konjunktur.report.attention import attention
-from konjunktur.report.results import Results
-from konjunktur.runtime.cache import library_version
+from konjunktur.report.results import StudyResults
+from konjunktur.runtime.digests import library_version
+from konjunktur.runtime.formats import FORMAT_VERSION
 
-FORMAT_VERSION = 1
 LIBRARIES = [
     *("kedro", "numpy", "pandas", "scipy", "numba", "statsmodels", "scikit-learn", "torch"),
     *("prophet", "chronos-forecasting"),
 ]
 
 
-def manifest_of(results: Results) -> dict[str, Any]:
+def manifest_of(results: StudyResults) -> dict[str, Any]:
     def noted(kind: str) -> list[dict[str, str]]:
         return results.notes[results.notes["kind"] == kind].drop(columns="kind").to_dict("records")
 
@@ -25,12 +24,13 @@ def manifest_of(results: Results) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "study": results.name,
         "title": results.title,
-        "last_month_observed": month_text(results.panel.last_month),
+        "frequency": results.calendar,
+        "last_month_observed": results.calendar.text(results.panel.last_period),
         "scored_origins": [results.scored_origins[0], results.scored_origins[-1]],
         "headline": results.nodes.loc[results.headline, ["level", "id"]].to_dict(),
         "attention": attention(results),
-        "inputs": results.inputs,
-        "settings": results.study.model_dump(mode="json"),
+        "inputs": {name: hashed for raw in results.raw for name, hashed in raw.hashes().items()},
+        "settings": results.study.model_dump(mode="json", fallback=repr),
         "packages": {"konjunktur": __version__, "python": platform.python_version()}
         | {name: version for name, version in versions.items() if version},
         "fallbacks": results.fallbacks.to_dict("records"),

@@ -1,42 +1,32 @@
 """The report: one HTML file that opens offline."""
 
-from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+from plotly.offline import get_plotlyjs
 
-from konjunktur.months import month_text
 from konjunktur.report import charts, diagnostic_charts, figures, tables, words
 from konjunktur.report.attention import attention
 from konjunktur.report.explorer import explorer_data
-from konjunktur.report.results import Results
+from konjunktur.report.results import StudyResults
 
 ASSETS = Path(__file__).with_name("assets")
 
 
-@cache
-def plotly_script() -> Markup:
-    spec = find_spec("plotly")
-    assert spec and spec.origin
-    bundle = Path(spec.origin).with_name("package_data") / "plotly.min.js"
-    return Markup(bundle.read_text(encoding="utf-8"))
-
-
-def lead(results: Results) -> dict[str, Any]:
+def lead(results: StudyResults) -> dict[str, Any]:
     """The figures of the first screen."""
     node = results.nodes.iloc[results.headline]
-    first = results.forecasts.iloc[results.headline * results.study.horizon]
-    scores = results.published_scores(node["level"]).sort_values("horizon")
+    first = results.of_node(results.headline).iloc[0]
+    scores = results.ensemble_scores(node["level"]).sort_values("horizon")
     count = len(results.panel.values)
     rising = results.by_node("forecast")[:count, 0] > results.nodes["latest"][:count]
     return {
         "node": node,
         "first": first,
-        "last_month": month_text(node["last_month"]),
-        "on_month": first["forecast"] - node["latest"],
+        "last_period": results.calendar.text(node["last_period"]),
+        "on_period": first["forecast"] - node["latest"],
         "on_year": first["forecast"] - results.year_earlier[results.headline, 0],
         "scores": scores.to_dict("records"),
         "count": count,
@@ -44,16 +34,7 @@ def lead(results: Results) -> dict[str, Any]:
     }
 
 
-def credits(results: Results) -> list[str]:
-    lines = list(results.study.report.credits)
-    if any(name.startswith("FRED ") for name in results.inputs):
-        from konjunktur.sources.fred import NOTICE
-
-        lines.append(NOTICE)
-    return lines
-
-
-def page(results: Results) -> bytes:
+def page(results: StudyResults) -> bytes:
     environment = Environment(
         loader=FileSystemLoader(ASSETS),
         autoescape=True,
@@ -65,13 +46,17 @@ def page(results: Results) -> bytes:
     environment.globals.update(
         charts=charts, diagnostic_charts=diagnostic_charts, tables=tables, words=words,
         results=results, numerals=results.numerals, colour=figures.colour,
+        period=results.calendar.unit,
     )  # fmt: skip
-    style = figures.figure([], figures.month_axis(), charts.value_axis(results))["layout"]
+    style = figures.figure([], figures.time_axis(results.calendar), charts.value_axis(results))[
+        "layout"
+    ]
+    notices = [notice for raw in results.raw for notice in raw.credits()]
     html = environment.get_template("report.html").render(
         lead=lead(results),
         attention=attention(results),
-        credits=credits(results),
+        credits=dict.fromkeys([*results.study.report.credits, *notices]),
         data=explorer_data(results) | {"layout": style, "palette": figures.PALETTE},
-        plotly=plotly_script(),
+        plotly=Markup(get_plotlyjs()),
     )
     return html.encode()

@@ -12,16 +12,14 @@ from konjunktur.study import Study
 FORMULA = r"^([=@\t\r]|[+-].*[^\d.])"
 
 
+def csv_tables(study: Study) -> list[str]:
+    optional = {"spf_comparison": study.spf, "outside_comparison": study.outside}
+    return ["forecasts", "leaderboard", *(name for name, wanted in optional.items() if wanted)]
+
+
 def published_names(study: Study) -> list[str]:
-    names = [
-        "forecasts.csv",
-        "leaderboard.csv",
-        "backtest.parquet",
-        "forecasts.xlsx",
-        "report.html",
-    ]
-    optional = {"spf_comparison.csv": study.spf, "outside_comparison.csv": study.outside}
-    return names + [name for name, wanted in optional.items() if wanted]
+    tables = [f"{name}.csv" for name in csv_tables(study)]
+    return [*tables, "backtest.parquet", "forecasts.xlsx", "report.html"]
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from konjunktur.errors import UserError, listing
+from konjunktur.runtime.formats import check_format
 
 MANIFEST = "manifest.json"
 STAGING = ".konjunktur-staging"
@@ -27,6 +28,7 @@ def own_files(folder: Path) -> dict[str, str | None]:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if "konjunktur" in manifest["packages"]:
+            check_format(manifest["format_version"], folder / MANIFEST)
             names = [name for name in manifest["files"] if Path(name).name == name]
             return {MANIFEST: None} | {name: manifest["files"][name] for name in names}
     except (OSError, ValueError, KeyError, TypeError):

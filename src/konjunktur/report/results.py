@@ -2,28 +2,33 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, changes, known_mean, known_median, ratio
+from konjunktur.arrays import Floats, Tables, changes, known_mean, known_median, ratio
+from konjunktur.calendar import Calendar
 from konjunktur.errors import UserError, suggestion
 from konjunktur.evaluation.leaderboard import over_all_horizons
-from konjunktur.methods.ensemble.combine import ENSEMBLE
-from konjunktur.models.base import Tables
-from konjunktur.months import YEAR
+from konjunktur.evaluation.significance import BASELINES
+from konjunktur.forecasts import ENSEMBLE, positions
+from konjunktur.notes import Note, note_table
 from konjunktur.panel import Panel
 from konjunktur.report.words import Numerals
+from konjunktur.sources.raw import Raw
 from konjunktur.study import Study
 
 MOST_GROUPS = 60
+# Of the features, so many are ranked by unless the study names its own.
+USUAL_GROUPINGS = 4
 
 
 @dataclass(frozen=True)
-class Results:
+class StudyResults:
     name: str
     study: Study
-    inputs: dict[str, str]
+    raw: list[Raw]
     eda: Tables
     fits: dict[str, Tables]
     clusters: dict[str, Tables]
@@ -39,6 +44,21 @@ class Results:
     outside: pd.DataFrame | None = None
     outside_comparison: pd.DataFrame | None = None
     spf_comparison: pd.DataFrame | None = None
+
+    @classmethod
+    def of(cls, name: str, study: Study, **datasets: Any) -> Self:
+        """From the stages' outputs, under their names in the catalog."""
+
+        def family(prefix: str) -> dict[str, Any]:
+            keys = [key for key in datasets if key.startswith(prefix)]
+            return {key.removeprefix(prefix): datasets.pop(key) for key in keys}
+
+        raw, eda, fits, clusters = map(family, ("raw", "eda_", "fits_", "clusters_"))
+        return cls(name, study, list(raw.values()), eda, fits, clusters, **datasets)
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.panel.calendar
 
     @property
     def title(self) -> str:
@@ -58,21 +78,34 @@ class Results:
         """Each node's level, id and name, its latest value and its past error."""
         panel = self.panel
         nodes = panel.hierarchy.nodes.merge(self.errors["by_series"], how="left")
-        latest = panel.hierarchy.add_up(panel.filled)[
-            np.arange(len(nodes)), panel.last_observed - panel.months[0]
-        ]
-        return nodes.assign(latest=latest, last_month=panel.last_observed)
+        values = panel.hierarchy.add_up(panel.filled, panel.periods)
+        latest = values[np.arange(len(nodes)), panel.columns(panel.last_observed)]
+        return nodes.assign(latest=latest, last_period=panel.last_observed)
+
+    @cached_property
+    def live(self) -> pd.DataFrame:
+        """The forecasts by node and then horizon, with the month or quarter as `period`."""
+        steps = pd.DataFrame({"horizon": np.arange(1, self.study.horizon + 1)})
+        wanted = self.panel.hierarchy.nodes[["level", "id"]].merge(steps, how="cross")
+        cells = pd.MultiIndex.from_frame(self.forecasts[wanted.columns])
+        table = self.forecasts.iloc[positions(cells, pd.MultiIndex.from_frame(wanted))]
+        return table.rename(columns={self.calendar.unit: "period"}).reset_index(drop=True)
+
+    def of_node(self, node: int) -> pd.DataFrame:
+        return self.live[node * self.study.horizon :][: self.study.horizon]
 
     def by_node(self, column: str) -> Floats:
         """A column of the forecasts as node x horizon."""
-        return self.forecasts[column].to_numpy().reshape(-1, self.study.horizon)
+        return self.live[column].to_numpy().reshape(-1, self.study.horizon)
 
     @cached_property
     def year_earlier(self) -> Floats:
-        """The value a year before each forecast month, as node x horizon."""
+        """The value a year before each forecast period, as node x horizon."""
         panel, horizon = self.panel, self.study.horizon
-        padded = np.pad(panel.actuals, ((0, 0), (YEAR, horizon)), constant_values=np.nan)
-        columns = (panel.last_observed - panel.months[0])[:, None] + np.arange(1, horizon + 1)
+        padded = np.pad(
+            panel.actuals, ((0, 0), (self.calendar.year, horizon)), constant_values=np.nan
+        )
+        columns = panel.columns(panel.last_observed)[:, None] + np.arange(1, horizon + 1)
         return np.take_along_axis(padded, columns, axis=1)
 
     @cached_property
@@ -88,7 +121,12 @@ class Results:
     def ranking(self) -> pd.DataFrame:
         return over_all_horizons(self.leaderboard, self.bottom)
 
-    def published_scores(self, level: str | None = None) -> pd.DataFrame:
+    @property
+    def benchmarks(self) -> list[str]:
+        """The ensemble, and the better baseline if the study has one."""
+        return [ENSEMBLE, *self.ranking.index[self.ranking.index.str.startswith(BASELINES)][:1]]
+
+    def ensemble_scores(self, level: str | None = None) -> pd.DataFrame:
         board = self.leaderboard[self.leaderboard["model"] == ENSEMBLE]
         return board if level is None else board[board["level"] == level]
 
@@ -108,13 +146,28 @@ class Results:
         return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
 
     @cached_property
+    def all_notes(self) -> pd.DataFrame:
+        """The notes on the data, and then the fallbacks, the latest first."""
+        latest_first = self.fallbacks.sort_values("last_origin", ascending=False, kind="stable")
+        fallbacks = note_table(
+            Note(
+                "fallback",
+                row.id,
+                f"{row.fallback} stood in for {row.model}: {row.reason}.",
+                f"{row.first_origin} to {row.last_origin}",
+            )
+            for row in latest_first.itertuples()
+        )
+        return pd.concat([self.notes, fallbacks], ignore_index=True)
+
+    @cached_property
     def groupings(self) -> dict[str, pd.Series]:
         """Each series' group, under each way of grouping that the report ranks by."""
         series, wanted = self.panel.series, self.study.report.groups
         if wanted is None:
             categories = self.panel.features.select_dtypes(exclude="number")
             few = [name for name, labels in categories.items() if labels.nunique() <= MOST_GROUPS]
-            wanted = [*self.panel.structure.levels[1:], *few[:4]]
+            wanted = [*self.panel.structure.levels[1:], *few[:USUAL_GROUPINGS]]
         for name in set(wanted) - set(series):
             raise UserError(f"report.groups: no column '{name}'. {suggestion(name, series)}")
         return {name: series.get(f"{name}_name", series[name]).astype("str") for name in wanted}
@@ -123,13 +176,13 @@ class Results:
     def groups(self) -> pd.DataFrame:
         """Each group's latest value and forecasts, added up as parents are."""
         panel, count = self.panel, len(self.panel.values)
-        last = int(panel.last_observed.min() - panel.months[0])
-        paths = panel.continued(self.by_node("forecast")[:count])[:, last:]
+        paths, periods = panel.continued(self.by_node("forecast")[:count])
+        shown = panel.columns(panel.last_observed.min() + np.arange(self.study.horizon + 1))
         tables = []
         for name, labels in self.groupings.items():
             codes, groups = pd.factorize(labels, sort=True, use_na_sentinel=False)
             tree = panel.hierarchy_through("_group", codes)
-            values = tree.add_up(paths[:, : self.study.horizon + 1])[tree.levels["_group"]]
+            values = tree.add_up(paths[:, shown], periods[shown])[tree.levels["_group"]]
             table = pd.DataFrame({"grouping": name, "group": groups, "series": np.bincount(codes)})
             tables.append(table.assign(latest=values[:, 0], forecast=list(values[:, 1:])))
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()

@@ -7,9 +7,10 @@ import pandas as pd
 from rich import box
 from rich.table import Table
 
+from konjunktur.calendar import Calendar
 from konjunktur.evaluation.leaderboard import over_all_horizons
-from konjunktur.methods.ensemble.combine import ENSEMBLE
-from konjunktur.report.words import Numerals
+from konjunktur.forecasts import ENSEMBLE
+from konjunktur.report.words import Numerals, label
 from konjunktur.runtime.terminal import console, echo
 
 TOP_MODELS = 5
@@ -30,13 +31,13 @@ def print_summary(
     headline = forecasts.merge(pd.DataFrame([manifest["headline"]]))
     unit = manifest["settings"]["report"]["unit"]
     numerals = Numerals.suiting(forecasts["forecast"].abs().median(), unit)
-    plain = numerals.plain
+    plain, period = numerals.plain, Calendar.of_columns(forecasts.columns).unit
     echo(f"\n{manifest['title']}: {headline['name'][0]}", "bold")
     print_table(
-        ["Month", "Forecast", "80% interval", "95% interval"],
+        [label(period), "Forecast", "80% interval", "95% interval"],
         [
             [
-                row.month,
+                getattr(row, period),
                 numerals.value(row.forecast),
                 f"{plain(row.lo_80)} to {plain(row.hi_80)}",
                 f"{plain(row.lo_95)} to {plain(row.hi_95)}",

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from konjunktur.evaluation.leaderboard import over_all_horizons
-from konjunktur.report.results import Results
-from konjunktur.report.words import label, month_name, p_value, percent
+from konjunktur.report.results import StudyResults
+from konjunktur.report.words import label, p_value, percent, period_name
 
 MOST_NOTES = 200
 
@@ -17,14 +17,14 @@ class TextTable(NamedTuple):
     text_columns: int = 1  # The others hold numbers.
 
 
-def headline(results: Results) -> TextTable:
+def headline(results: StudyResults) -> TextTable:
     plain, node = results.numerals.plain, results.headline
-    rows = results.forecasts[node * results.study.horizon :][: results.study.horizon]
+    rows = results.of_node(node)
     return TextTable(
-        ["Month", "Forecast", "80% interval", "95% interval", "On the year"],
+        [label(results.calendar.unit), "Forecast", "80% interval", "95% interval", "On the year"],
         [
             [
-                month_name(row.month),
+                period_name(row.period),
                 plain(row.forecast),
                 f"{plain(row.lo_80)} to {plain(row.hi_80)}",
                 f"{plain(row.lo_95)} to {plain(row.hi_95)}",
@@ -35,7 +35,7 @@ def headline(results: Results) -> TextTable:
     )
 
 
-def leaderboard(results: Results) -> TextTable:
+def leaderboard(results: StudyResults) -> TextTable:
     tests = results.significance
     tests = tests[(tests["level"] == results.bottom) & (tests["horizon"] == 0)].set_index("model")
     entropy = results.errors["entropy"].set_index("model")["entropy"]
@@ -71,7 +71,7 @@ def leaderboard(results: Results) -> TextTable:
     )
 
 
-def coverage(results: Results) -> TextTable:
+def coverage(results: StudyResults) -> TextTable:
     rows = [
         [
             label(level),
@@ -80,12 +80,12 @@ def coverage(results: Results) -> TextTable:
             percent(row.coverage_95),
         ]
         for level in results.panel.hierarchy.levels
-        for row in over_all_horizons(results.published_scores(), level).itertuples()
+        for row in over_all_horizons(results.ensemble_scores(), level).itertuples()
     ]
     return TextTable(["Level", "MAE", "In the 80% interval", "In the 95% interval"], rows)
 
 
-def errors_by_group(results: Results) -> TextTable:
+def errors_by_group(results: StudyResults) -> TextTable:
     table = results.errors["by_group"]
     numerals = results.numerals
     rows = [
@@ -116,7 +116,7 @@ def spf(table: pd.DataFrame) -> dict[str, TextTable]:
     return tables
 
 
-def outside(results: Results, table: pd.DataFrame) -> dict[str, TextTable]:
+def outside(results: StudyResults, table: pd.DataFrame) -> dict[str, TextTable]:
     tables = {}
     for name, rows in table.groupby("outside", sort=False):
         means = rows.groupby("model").agg({"mae": "mean", "bias": "mean", "cells": "sum"})
@@ -129,11 +129,11 @@ def outside(results: Results, table: pd.DataFrame) -> dict[str, TextTable]:
             ]
             for row in means.sort_values("mae").itertuples()
         ]
-        tables[name] = TextTable(["Forecast", "MAE", "Bias", "Months compared"], cells)
+        tables[name] = TextTable(["Forecast", "MAE", "Bias", "Forecasts compared"], cells)
     return tables
 
 
-def order_wins(results: Results) -> dict[str, TextTable]:
+def order_wins(results: StudyResults) -> dict[str, TextTable]:
     return {
         model: TextTable(
             ["Order", "Series"], [[r.order, str(r.wins)] for r in wins[:8].itertuples()]
@@ -143,19 +143,7 @@ def order_wins(results: Results) -> dict[str, TextTable]:
     }
 
 
-def notes(results: Results) -> TextTable:
-    rows = [
-        [label(n.kind), n.id, n.month, n.detail] for n in results.notes[:MOST_NOTES].itertuples()
-    ]
-    rows += [
-        [
-            "Fallback",
-            row.id,
-            f"{row.first_origin} to {row.last_origin}",
-            f"{row.fallback} stood in for {row.model}: {row.reason}.",
-        ]
-        for row in results.fallbacks.sort_values("last_origin", ascending=False)[
-            :MOST_NOTES
-        ].itertuples()
-    ]
+def notes(results: StudyResults) -> TextTable:
+    shown = results.all_notes.groupby("kind").head(MOST_NOTES)
+    rows = [[label(note.kind), note.id, note.month, note.detail] for note in shown.itertuples()]
     return TextTable(["What", "Series", "When", "Detail"], rows, text_columns=4)

@@ -1,4 +1,4 @@
-"""Numbers, months and names as a reader expects them."""
+"""Numbers, periods and names as a reader expects them."""
 
 from dataclasses import dataclass
 from math import floor, isfinite, log10
@@ -36,8 +36,9 @@ class Numerals:
         return self.plain(number) + (self.unit if self.unit in ("", "%") else f" {self.unit}")
 
 
-def month_name(month: str) -> str:
-    return f"{MONTH_NAMES.split()[int(month[5:]) - 1]} {month[:4]}"
+def period_name(period: str) -> str:
+    year, part = period.split("-")
+    return f"{part if part.startswith('Q') else MONTH_NAMES.split()[int(part) - 1]} {year}"
 
 
 def label(name: str) -> str:

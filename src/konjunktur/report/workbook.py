@@ -9,12 +9,11 @@ import pandas as pd
 import xlsxwriter
 
 from konjunktur.report.attention import attention
-from konjunktur.report.results import Results
+from konjunktur.report.results import StudyResults
 from konjunktur.report.words import label
 
 HEADINGS = {
     "id": "ID",
-    "horizon": "Months ahead",
     **{f"lo_{c}": f"{c}% from" for c in (80, 95)},
     **{f"hi_{c}": f"{c}% to" for c in (80, 95)},
     **{name: name.upper() for name in ("mae", "sd", "rmse", "mape", "mase")},
@@ -23,9 +22,10 @@ EXCEL_ROWS = 1_048_575
 OTHER_SHEETS = ("rankings", "groups", "accuracy", "notes")
 
 
-def workbook_of(results: Results) -> bytes:
+def workbook_of(results: StudyResults) -> bytes:
     sheets: dict[str, pd.DataFrame] = {}
-    for level, rows in reversed(list(results.forecasts.groupby("level", sort=False))):
+    period = results.calendar.unit
+    for level, rows in reversed(list(results.live.groupby("level", sort=False))):
         for start in range(0, len(rows), EXCEL_ROWS):
             name = sheet_name(level, [*sheets, *OTHER_SHEETS])
             sheets[name] = rows.drop(columns="level")[start : start + EXCEL_ROWS]
@@ -39,6 +39,7 @@ def workbook_of(results: Results) -> bytes:
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         for name, table in sheets.items():
+            table = table.rename(columns={"period": period, "horizon": f"{period}s_ahead"})
             write_sheet(book, name, table, results.numerals.decimals + (name == "accuracy"))
     return buffer.getvalue()
 
@@ -50,11 +51,11 @@ def sheet_name(level: str, taken: list[str]) -> str:
     return name
 
 
-def rankings(results: Results) -> pd.DataFrame:
+def rankings(results: StudyResults) -> pd.DataFrame:
     """The series at the end of the horizon, highest first."""
     count, horizon = len(results.panel.values), results.study.horizon
-    table = results.forecasts[horizon - 1 :: horizon][:count].reset_index(drop=True)
-    table = table[["id", "name", "month", "forecast"]].assign(
+    table = results.live[horizon - 1 :: horizon][:count].reset_index(drop=True)
+    table = table[["id", "name", "period", "forecast"]].assign(
         change_from_latest=table["forecast"] - results.nodes["latest"][:count],
         change_on_year=table["forecast"] - results.year_earlier[:count, -1],
         past_error=results.nodes["mae"][:count],
@@ -65,25 +66,17 @@ def rankings(results: Results) -> pd.DataFrame:
     return table.join(groups).sort_values("rank_by_level")
 
 
-def notes(results: Results) -> pd.DataFrame:
+def notes(results: StudyResults) -> pd.DataFrame:
     first, last = results.scored_origins[0], results.scored_origins[-1]
     rows = [
         ("Study", results.title),
         ("Unit", results.study.report.unit or "As in the data"),
-        ("Intervals", "The outcome should lie within the 80% interval in four months out of five."),
+        ("Intervals", "The outcome should lie within the 80% interval four times out of five."),
         ("Accuracy", f"Forecasts made from {first} to {last}, each on the data up to then."),
-        ("Groups", "The forecast is for the last month of the horizon."),
+        ("Groups", f"The forecast is for the last {results.calendar.unit} of the horizon."),
         *(("Attention", line) for line in attention(results)),
         *(("Credit", credit) for credit in results.study.report.credits),
-        *((label(n.kind), f"{n.id} {n.month}: {n.detail}") for n in results.notes.itertuples()),
-        *(
-            (
-                "Fallback",
-                f"{f.model} on {f.id}, {f.first_origin} to {f.last_origin}: {f.reason}; "
-                f"{f.fallback} stood in.",
-            )
-            for f in results.fallbacks.itertuples()
-        ),
+        *((label(n.kind), f"{n.id} {n.month}: {n.detail}") for n in results.all_notes.itertuples()),
     ]
     return pd.DataFrame(rows, columns=["topic", "note"])
 

@@ -1,25 +1,42 @@
 """What a run prints while it works."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 Item = TypeVar("Item")
-# Users' text is never read as markup.
-console = Console(markup=False, highlight=False, emoji=False)
+LABEL_WIDTH = 40
+# Users' text is never read as markup. A notebook gets plain lines, which need no widgets.
+console = Console(markup=False, highlight=False, emoji=False, force_jupyter=False)
+quiet = ContextVar("quiet", default=False)
+
+
+@contextmanager
+def silenced(wanted: bool) -> Iterator[None]:
+    token = quiet.set(wanted)
+    try:
+        yield
+    finally:
+        quiet.reset(token)
 
 
 def echo(text: str, style: str | None = None) -> None:
-    console.print(text, style=style, soft_wrap=True)
+    if not quiet.get():
+        console.print(text, style=style, soft_wrap=True)
 
 
 def progress(label: str, items: Iterator[Item], total: int) -> Iterator[Item]:
     """A bar that counts fits."""
+    label = label.ljust(LABEL_WIDTH)
     if not total:
-        echo(f"{label:<40} cached")
+        echo(f"{label} cached")
+    if not total or quiet.get():
+        yield from items
         return
-    columns = TextColumn(f"{label:<40}"), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
+    columns = TextColumn(label), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, refresh_per_second=4) as bars:
         yield from bars.track(items, total)

@@ -5,23 +5,20 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from konjunktur.calendar import MONTHLY, YEAR
+from konjunktur.covariates import COLUMNS, covariate_table
 from konjunktur.errors import UserError, listing
-from konjunktur.months import YEAR, month_text, month_texts
 from konjunktur.notes import Note
 from konjunktur.sources.raw import Raw
-from konjunktur.sources.reader import read_monthly
-from konjunktur.sources.reader.frequency import BY_MONTH
+from konjunktur.sources.reader import Monthly, read_monthly
+from konjunktur.sources.reader.frequency import USABLE
 from konjunktur.study.inputs import Covariate, Source
 
-COLUMNS = {"name": "str", "month": "str", "released": "str", "value": "float64"}
 # A covariate this much later than its release lag promises is worth a note.
 OVERDUE_MONTHS = 3
 
 
-def read_one_series(
-    raw: Raw, source: Source, frequencies: Collection[str]
-) -> tuple[pd.Series, str]:
-    """The values by month number, and their frequency."""
+def read_one_series(raw: Raw, source: Source, frequencies: Collection[str]) -> Monthly:
     name, content, settings = raw.content(source)
     monthly = read_monthly(name, content, settings, frequencies=frequencies)
     if len(monthly.values) > 1:
@@ -29,15 +26,14 @@ def read_one_series(
             f"{name}: one series is needed, but it holds {listing(monthly.values.index)}. Pick one "
             "with 'value_column' or 'where'."
         )
-    return monthly.values.iloc[0], monthly.frequency
+    return monthly
 
 
-def by_period(raw: Raw, source: Source) -> tuple[pd.Series, int]:
+def by_last_month(raw: Raw, source: Source) -> tuple[pd.Series, int]:
     """The values by the last month of their period, and the months in a period."""
-    values, frequency = read_one_series(raw, source, [*BY_MONTH, "quarterly"])
-    if frequency == "quarterly":
-        return values.groupby(values.index + 2 - values.index % 3).last(), 3
-    return values, 1
+    monthly = read_one_series(raw, source, USABLE)
+    values, calendar = monthly.by_period(raw.content(source)[0]).iloc[0], monthly.calendar
+    return values.set_axis(calendar.last_month(values.index)), calendar.months
 
 
 def transformed(values: pd.Series, step: int, name: str, settings: Covariate) -> pd.Series:
@@ -45,8 +41,8 @@ def transformed(values: pd.Series, step: int, name: str, settings: Covariate) ->
     known = values.dropna()
     if settings.transform in ("log_difference", "year_on_year") and (known <= 0).any():
         raise UserError(
-            f"Covariate '{name}' is not positive in {month_text((known <= 0).idxmax())}, so it has "
-            f"no {settings.transform}. Use 'difference' or 'level'."
+            f"Covariate '{name}' is not positive in {MONTHLY.text((known <= 0).idxmax())}, so it "
+            f"has no {settings.transform}. Use 'difference' or 'level'."
         )
     periods = known.index.to_series().diff() / step
     match settings.transform:
@@ -62,21 +58,21 @@ def transformed(values: pd.Series, step: int, name: str, settings: Covariate) ->
 def read_covariates(
     raw: Raw, covariates: dict[str, Covariate], last_month: int
 ) -> tuple[pd.DataFrame, list[Note]]:
-    tables, notes = [pd.DataFrame(columns=list(COLUMNS))], []
+    tables, notes = [], []
     for name, settings in covariates.items():
-        values, step = by_period(raw, settings)
+        values, step = by_last_month(raw, settings)
         detail = "The covariate's value before it is carried forward."
         notes += [
-            Note("filled_gap", name, detail, month_text(m)) for m in values.index[values.isna()]
+            Note("filled_gap", name, detail, MONTHLY.text(m)) for m in values.index[values.isna()]
         ]
         values = transformed(values, step, name, settings).dropna()
         released = values.index + settings.release_lag
         if not (released <= last_month).any():
-            raise UserError(f"Covariate '{name}' has no value by {month_text(last_month)}.")
+            raise UserError(f"Covariate '{name}' has no value by {MONTHLY.text(last_month)}.")
         if released[-1] + step + OVERDUE_MONTHS <= last_month:
-            month = month_text(values.index[-1])
+            month = MONTHLY.text(values.index[-1])
             detail = f"Its last value, of {month}, is carried forward."
             notes.append(Note("stale_covariate", name, detail, month))
-        columns = name, month_texts(values.index), month_texts(released), values.to_numpy()
+        columns = name, MONTHLY.texts(values.index), MONTHLY.texts(released), values.to_numpy()
         tables.append(pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))))
-    return pd.concat(tables, ignore_index=True).astype(COLUMNS), notes
+    return covariate_table(tables), notes

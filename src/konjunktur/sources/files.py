@@ -1,16 +1,17 @@
-"""Find the file that a study names: `shipped:NAME`, `download:NAME` or a path."""
+"""Find and read the files that a study names: `shipped:NAME`, `download:NAME` or a path."""
 
 import os
+from dataclasses import dataclass, field
 from functools import cache
-from hashlib import file_digest
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from konjunktur.errors import UserError, suggestion
-from konjunktur.runtime.locations import SHIPPED
+from konjunktur.runtime.locations import SHIPPED, project_folder
 
 LARGEST_FILE = 10**9
 MIRROR_VARIABLE = "KONJUNKTUR_DATA_MIRROR"
-DOWNLOADS = Path("data/01_raw/downloads")
 TIMEOUT_SECONDS = 30
 
 
@@ -21,52 +22,65 @@ def registry() -> dict[str, tuple[str, str]]:
     return {name: (checksum, url) for name, checksum, url in map(str.split, lines)}
 
 
-def is_intact(path: Path, checksum: str) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest() == checksum
+@dataclass(frozen=True)
+class Files:
+    """One run's files. Each is read once, so that every stage means the same bytes."""
 
+    downloads: Path = field(default_factory=lambda: project_folder() / "data/01_raw/downloads")
+    contents: dict[str, bytes] = field(default_factory=dict, repr=False)
+    parsed: dict[str, Any] = field(default_factory=dict, repr=False)  # by the settings used
 
-def download(name: str) -> Path:
-    """An intact copy from the mirror, from an earlier download, or from the network."""
-    if name not in registry():
-        raise UserError(f"'{name}' is no known download. {suggestion(name, registry())}")
-    checksum, url = registry()[name]
-    mirrored = Path(os.environ.get(MIRROR_VARIABLE, "../shared/data")) / name
-    target = (DOWNLOADS / name).absolute()
-    for path in (mirrored, target):
-        if is_intact(path, checksum):
-            return path
+    def read(self, reference: str) -> bytes:
+        if reference not in self.contents:
+            scheme, _, name = reference.partition(":")
+            found = self.download(name) if scheme == "download" else read_path(locate(reference))
+            self.contents[reference] = found
+        return self.contents[reference]
 
-    import pooch
+    def exists(self, reference: str) -> bool:
+        scheme, _, name = reference.partition(":")
+        return name in registry() if scheme == "download" else locate(reference).exists()
 
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
-        pooch.retrieve(url, checksum, target.name, target.parent, downloader=downloader)
-    except (OSError, ValueError) as error:
-        cause = "its checksum is wrong" if type(error) is ValueError else type(error).__name__
-        damaged = f" The copy at {mirrored} has the wrong checksum." if mirrored.is_file() else ""
-        raise UserError(
-            f"Cannot download {name} ({cause}).{damaged}\nFetch {url}\nand save it as {target},\n"
-            f"or set {MIRROR_VARIABLE} to a folder that holds {name}."
-        ) from None
-    return target
+    def download(self, name: str) -> bytes:
+        """An intact copy from the mirror, from an earlier download, or from the network."""
+        if name not in registry():
+            raise UserError(f"'{name}' is no known download. {suggestion(name, registry())}")
+        checksum, url = registry()[name]
+        mirror = os.environ.get(MIRROR_VARIABLE, project_folder() / "../shared/data")
+        mirrored, target = Path(mirror, name), self.downloads / name
+        for path in (mirrored, target):
+            if path.is_file() and sha256(content := read_path(path)).hexdigest() == checksum:
+                return content
+
+        import pooch
+
+        pooch.get_logger().setLevel("WARNING")
+        try:
+            downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+            pooch.retrieve(url, checksum, target.name, target.parent, downloader=downloader)
+        except (OSError, ValueError) as error:
+            cause = "its checksum is wrong" if type(error) is ValueError else type(error).__name__
+            damaged = f" The copy at {mirrored} has the wrong checksum." * mirrored.is_file()
+            raise UserError(
+                f"Cannot download {name} ({cause}).{damaged}\nFetch {url}\n"
+                f"and save it as {target},\nor set {MIRROR_VARIABLE} to a folder that holds {name}."
+            ) from None
+        return read_path(target)
 
 
 def locate(reference: str) -> Path:
+    """A relative path counts from the current folder, or else from the project's."""
     scheme, _, name = reference.partition(":")
-    if scheme == "download":
-        return download(name)
-    return SHIPPED / name if scheme == "shipped" else Path(reference).expanduser()
+    if scheme == "shipped":
+        return SHIPPED / name
+    path = Path(reference).expanduser()
+    return next((at for at in (path, project_folder() / path) if at.exists()), path)
 
 
-def read_file(reference: str) -> bytes:
-    path = locate(reference)
+def read_path(path: Path) -> bytes:
     try:
         if path.stat().st_size > LARGEST_FILE:
-            raise UserError(f"{reference} is larger than 1 GB, which is the limit.")
+            raise UserError(f"{path} is larger than 1 GB, which is the limit.")
         return path.read_bytes()
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None

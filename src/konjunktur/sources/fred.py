@@ -1,6 +1,5 @@
 """Series from FRED, through fredapi, with the safeguards that it lacks."""
 
-import time
 from dataclasses import dataclass, field
 from http.client import HTTPException
 from urllib.error import HTTPError
@@ -11,53 +10,48 @@ from xml.etree import ElementTree
 import fredapi
 
 from konjunktur.errors import UserError
-
-NOTICE = (
-    "This product uses the FRED® API but is not endorsed or certified by the "
-    "Federal Reserve Bank of St. Louis."
-)
-
-
-class FredFault(Exception):
-    def __init__(self, cause: str, passing: bool = False) -> None:
-        super().__init__(cause)
-        self.passing = passing
+from konjunktur.sources.retries import RequestFailed, with_retries
 
 
 class GuardedFred(fredapi.Fred):
     timeout: float
 
     def _Fred__fetch_data(self, url: str) -> ElementTree.Element:
-        """Replaces fredapi's request, which has no time-out and drops the HTTP status."""
+        """Replaces fredapi's request, which has no time-out and drops the HTTP status.
+
+        It has no public way to do so, which is why its version is pinned.
+        """
         try:
             with urlopen(f"{url}&api_key={quote(self.api_key)}", timeout=self.timeout) as response:
                 reply = ElementTree.fromstring(response.read())
         except HTTPError as error:
             raise refusal(error) from None
         except (ElementTree.ParseError, HTTPException):
-            raise FredFault("the reply was empty, cut off or not FRED's", passing=True) from None
+            raise RequestFailed(
+                "the reply was empty, cut off or not FRED's", transient=True
+            ) from None
         except OSError as error:
             timed_out = isinstance(getattr(error, "reason", error), TimeoutError)
             cause = "the request timed out" if timed_out else "the server cannot be reached"
-            raise FredFault(cause, passing=True) from None
+            raise RequestFailed(cause, transient=True) from None
         if reply.tag != "observations" or len(reply) < int(reply.get("count", 0)):
-            raise FredFault("the reply was cut off or not FRED's", passing=True)
+            raise RequestFailed("the reply was cut off or not FRED's", transient=True)
         return reply
 
 
-def refusal(error: HTTPError) -> FredFault:
+def refusal(error: HTTPError) -> RequestFailed:
     """The server's own words are never repeated, since they may quote the key."""
     if error.code == 429:
-        return FredFault("its rate limit of 120 requests a minute is reached", passing=True)
+        return RequestFailed("its rate limit of 120 requests a minute is reached", transient=True)
     if error.code >= 500:
-        return FredFault(f"it is unavailable (HTTP {error.code})", passing=True)
+        return RequestFailed(f"it is unavailable (HTTP {error.code})", transient=True)
     with error:
         message = error.read().lower()
     if b"does not exist" in message or b"variable series_id" in message:
-        return FredFault("the series is unknown. Check its id at fred.stlouisfed.org")
+        return RequestFailed("the series is unknown. Check its id at fred.stlouisfed.org")
     if b"api_key" in message:
-        return FredFault("the API key was rejected. Check FRED_API_KEY or credentials.yml")
-    return FredFault(f"the request was refused (HTTP {error.code})")
+        return RequestFailed("the API key was rejected. Check FRED_API_KEY or credentials.yml")
+    return RequestFailed(f"the request was refused (HTTP {error.code})")
 
 
 @dataclass(frozen=True)
@@ -66,7 +60,7 @@ class FredClient:
     url: str = fredapi.Fred.root_url
     timeout: float = 20
     attempts: int = 4
-    pause: float = 5  # Doubles with each attempt.
+    pause: float = 5
 
     def csv(self, series: str) -> bytes:
         """The series as the file that FRED's website would give."""
@@ -75,20 +69,21 @@ class FredClient:
                 "FRED needs an API key: set FRED_API_KEY, or put 'fred: {api_key: ...}' in "
                 "conf/local/credentials.yml."
             )
-        fred = GuardedFred(api_key=self.api_key)
-        fred.root_url, fred.timeout = self.url, self.timeout
-        for attempt in range(self.attempts):
-            time.sleep(self.pause * 2 ** (attempt - 1) if attempt else 0)
-            try:
-                values = fred.get_series(series)
-                if values.notna().any():
-                    return values.rename(series).rename_axis("date").to_csv().encode()
-                cause = "the reply holds no values"
-            except (ValueError, TypeError):
-                cause = "the reply is not a list of dates and values"
-            except FredFault as fault:
-                cause = str(fault)
-                if not fault.passing:
-                    break
+        try:
+            return with_retries(lambda: self.request(series), self.attempts, self.pause)
+        except RequestFailed as failure:
+            cause = str(failure)
         # Raised outside any handler, so that no earlier exception with the key in it is attached.
         raise UserError(f"Cannot get {series} from FRED: {cause}.")
+
+    def request(self, series: str) -> bytes:
+        fred = GuardedFred(api_key=self.api_key)
+        fred.root_url, fred.timeout = self.url, self.timeout
+        try:
+            values = fred.get_series(series)
+        except (ValueError, TypeError):
+            cause = "the reply is not a list of dates and values"
+            raise RequestFailed(cause, transient=True) from None
+        if values.isna().all():
+            raise RequestFailed("the reply holds no values", transient=True)
+        return values.rename(series).rename_axis("date").to_csv().encode()

@@ -4,6 +4,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+import pandas as pd
+
+from konjunktur.errors import UserError, listing, suggestion
+
 
 def loose(key: str) -> str:
     key = unicodedata.normalize("NFC", " ".join(key.split())).casefold().removesuffix(".0")
@@ -29,3 +33,15 @@ def match_keys(keys: Iterable[str], others: Iterable[str]) -> dict[str, str]:
         if key not in matches and loose(key) in alike and rivals[loose(key)] == 2:
             matches[key] = alike[loose(key)]
     return matches
+
+
+def find_node(nodes: pd.DataFrame, wanted: str, asker: str) -> int:
+    """The row of the node with this id, or else with this name. The lowest level comes first."""
+    for column in ("id", "name"):
+        if found := match_keys([wanted], nodes[column]).get(wanted):
+            rows = nodes[nodes[column] == found]
+            if (rivals := rows["id"][rows["level"] == rows["level"].iloc[0]]).size > 1:
+                raise UserError(f"{asker}: '{wanted}' may be {listing(rivals)}. Give the id.")
+            return int(rows.index[0])
+    known = dict.fromkeys([*nodes["id"], *nodes["name"]])
+    raise UserError(f"{asker}: there is no series '{wanted}'. {suggestion(wanted, known)}")

@@ -1,11 +1,11 @@
-"""Other people's forecasts, as tables of origin, month and forecast."""
+"""Other people's forecasts, as tables of origin, period and forecast."""
 
 import io
 
 import pandas as pd
 
+from konjunktur.calendar import Calendar, month_number
 from konjunktur.errors import UserError
-from konjunktur.months import month_number
 from konjunktur.sources.covariates import read_one_series
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.reader import read_monthly
@@ -17,14 +17,21 @@ SPF_COLUMNS = {"spf": "SPFfor_Step", "darm": "DARMfor_Step"}
 QUARTERS = 5
 
 
-def read_outside(raw: Raw, settings: OutsideForecast) -> pd.DataFrame:
-    """Origins and months are month numbers."""
+def read_outside(raw: Raw, settings: OutsideForecast, calendar: Calendar) -> pd.DataFrame:
+    """Origins and periods are numbers. Of several forecasts for one of them, the last counts."""
     if settings.horizon:
-        values = read_one_series(raw, settings, FREQUENCIES)[0].dropna()
-        origins = values.index - (settings.horizon if settings.dated == "target" else 0)
-        return pd.DataFrame(
-            {"origin": origins, "month": origins + settings.horizon, "forecast": values.to_numpy()}
-        )
+        values = read_one_series(raw, settings, FREQUENCIES).values.iloc[0].dropna()
+        origins = calendar.of_month(values.index) - settings.horizon * (settings.dated == "target")
+        cells = {"origin": origins, "period": origins + settings.horizon}
+    else:
+        values = by_origin_and_month(raw, settings)
+        months = (values.index.get_level_values(level) for level in (0, 1))
+        cells = dict(zip(("origin", "period"), map(calendar.of_month, months), strict=True))
+    table = pd.DataFrame(cells).assign(forecast=values.to_numpy())
+    return table.drop_duplicates(list(cells), keep="last")
+
+
+def by_origin_and_month(raw: Raw, settings: OutsideForecast) -> pd.Series:
     name, content, source = raw.content(settings)
     by_origin = source.model_copy(update={"id_column": settings.origin_column})
     wide = read_monthly(name, content, by_origin, frequencies=FREQUENCIES).values
@@ -32,8 +39,8 @@ def read_outside(raw: Raw, settings: OutsideForecast) -> pd.DataFrame:
         days = settle(list(wide.index), settings.day_first)
     except ValueError as error:
         raise UserError(f"{name}, column '{settings.origin_column}': {error}") from None
-    wide.index = pd.Index([month_number(day.year, day.month) for day in days], name="origin")
-    return wide.rename_axis(columns="month").stack().dropna().rename("forecast").reset_index()
+    origins = [month_number(day.year, day.month) for day in days]
+    return wide.set_axis(origins).sort_index().stack().dropna()
 
 
 def read_spf(name: str, content: bytes) -> pd.DataFrame:

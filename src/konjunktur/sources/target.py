@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from konjunktur.calendar import Calendar
+from konjunktur.covariates import covariate_table
 from konjunktur.errors import UserError, listing
-from konjunktur.months import YEAR, month_text, parse_month
 from konjunktur.notes import Note
 from konjunktur.panel import Panel, Structure
 from konjunktur.sources import bundesagentur, kreise
@@ -19,25 +21,30 @@ from konjunktur.study.inputs import Data
 
 @dataclass(frozen=True)
 class Target:
-    values: pd.DataFrame  # id x month number, sorted by id
+    values: pd.DataFrame  # id x period, sorted by id
     series: pd.DataFrame
     structure: Structure
     notes: list[Note]
     description: str
 
     @property
-    def last_month(self) -> int:
-        return int(self.values.columns[-1])
-
-    def panel(self, covariates: pd.DataFrame) -> Panel:
-        values = self.values.to_numpy()
-        return Panel(values, self.last_month, self.series, covariates, self.structure)
+    def panel(self) -> Panel:
+        """Without covariates."""
+        values, last = np.ascontiguousarray(self.values), int(self.values.columns[-1])
+        return Panel(values, last, self.series, covariate_table([]), self.structure)
 
 
 def read_target(raw: Raw, data: Data) -> Target:
+    """Drafting a study and ingesting it both ask, and the file is parsed for the first."""
+    if (settings := data.model_dump_json()) not in raw.parsed:
+        raw.parsed[settings] = parse_target(raw, data)
+    return raw.parsed[settings]
+
+
+def parse_target(raw: Raw, data: Data) -> Target:
     monthly, described = read_files(raw, data)
-    name = raw.content(data)[0]
-    values = monthly.values.loc[:, parse_month(data.start) if data.start else None :]
+    name, calendar = raw.content(data)[0], monthly.calendar
+    values = monthly.by_period(name).loc[:, calendar.parse(data.start) if data.start else None :]
     if values.empty:
         raise UserError(f"{name}: there are no values from {data.start} on.")
     notes: list[Note] = []
@@ -50,12 +57,13 @@ def read_target(raw: Raw, data: Data) -> Target:
         raise UserError("Parents and sums need a table of series: --series ('series' in a study).")
     else:
         series["name"] = series["id"].map(monthly.names)
-    values, timing_notes = current_series(values.sort_index(), name)
+    values, timing_notes = current_series(values.sort_index(), calendar, name)
     series = series.set_index("id").loc[values.index].rename_axis("id").reset_index()
     series["name"] = series["name"].astype("str").replace("", None).fillna(series["id"])
 
     parents = described.parents if described else []
     structure = Structure(
+        calendar=calendar,
         levels=(data.level, *parents),
         total=data.total if described else None,
         sums=data.aggregate == "sum",
@@ -65,7 +73,7 @@ def read_target(raw: Raw, data: Data) -> Target:
     )
     description = describe(monthly, values, structure, list(series))
     series = checked(series, structure, data.series or name)
-    check_values(values, data, name)
+    check_values(values, calendar, data, name)
     return Target(values, series, structure, notes + timing_notes, description)
 
 
@@ -132,17 +140,17 @@ def checked(series: pd.DataFrame, structure: Structure, name: str) -> pd.DataFra
     return series
 
 
-def check_values(values: pd.DataFrame, data: Data, name: str) -> None:
-    if data.derive and (values.shape[1] <= YEAR or (values <= 0).any(axis=None)):
+def check_values(values: pd.DataFrame, calendar: Calendar, data: Data, name: str) -> None:
+    if data.derive and (values.shape[1] <= calendar.year or (values <= 0).any(axis=None)):
         raise UserError(f"{name}: a year-on-year rate needs over a year of positive values.")
 
 
 def describe(
     monthly: Monthly, values: pd.DataFrame, structure: Structure, columns: list[str]
 ) -> str:
-    first, last = month_text(values.columns[0]), month_text(values.columns[-1])
+    first, last = structure.calendar.texts(values.columns[[0, -1]])
     text = f"{len(values):,} series, {first} to {last} ({monthly.layout})."
-    if monthly.frequency != "monthly":
+    if monthly.frequency != structure.calendar:
         text += f" The {monthly.frequency} values are averaged over complete months."
     if structure.total:
         rule = "sums" if structure.sums else "weighted means"

@@ -1,5 +1,5 @@
 """A study's typed settings."""
 
-from konjunktur.study.study import Study, parse_study
+from konjunktur.study.study import Study, parse_studies, parse_study
 
-__all__ = ["Study", "parse_study"]
+__all__ = ["Study", "parse_studies", "parse_study"]

@@ -1,5 +1,7 @@
 """Study files outside Kedro's configuration."""
 
+import re
+import unicodedata
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -8,6 +10,19 @@ from typing import Any
 import yaml
 
 from konjunktur.errors import UserError
+from konjunktur.runtime.digests import digest
+
+LONGEST_NAME = 60
+
+
+def study_name(file: Path) -> str:
+    letters = unicodedata.normalize("NFKD", file.stem).encode("ascii", "ignore").decode()
+    name = re.sub(r"[^a-z0-9]+", "_", letters.lower()).strip("_")[:LONGEST_NAME]
+    # Lost letters must not give two files one name.
+    if sum(map(str.isalnum, file.stem)) > sum(map(str.isalnum, name)):
+        name = f"{name}_{digest(file.stem)[:6]}".lstrip("_")
+    # The prefix keeps a file called de_kreise.csv out of that study's results.
+    return f"my_{name or 'file'}"
 
 
 def heading(body: str) -> str:
@@ -44,7 +59,10 @@ def read_study_file(path: Path) -> dict[str, Any]:
 
 
 def changed(settings: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
-    """A copy with one setting changed, which is named like `data.file`."""
+    """A copy with one setting changed, which is named like `data.file`.
+
+    OmegaConf does this too, but would read `${` in a title or a file's name as its own syntax.
+    """
     first, _, rest = key.partition(".")
     inner = settings.get(first)
     return settings | {

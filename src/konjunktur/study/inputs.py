@@ -4,11 +4,11 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from konjunktur.schema import Month, Name, Settings
+from konjunktur.schema import Month, Name, Period, Settings
 
 
 class Source(Settings):
-    """Monthly data in a file. With `--env live`, a `fred` series takes the file's place."""
+    """Dated values in a file. With `--env live`, a `fred` series takes the file's place."""
 
     file: str | None = None
     fred: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_]+$")
@@ -30,7 +30,7 @@ class Source(Settings):
 class Data(Source):
     """The series to forecast, and how they add up."""
 
-    start: Month | None = None
+    start: Period | None = None
     series: str | None = None
     regions: Literal["kreise"] | None = None
     level: Name = "series"
@@ -83,3 +83,13 @@ class Survey(Settings):
 class Map(Settings):
     file: str
     key: str | None = None
+
+
+class Inputs(Settings):
+    """All that a study reads."""
+
+    data: Data
+    covariates: dict[Name, Covariate] = Field(default_factory=dict)
+    outside: dict[Name, OutsideForecast] = Field(default_factory=dict)
+    spf: Survey | None = None
+    map: Map | None = None

@@ -7,9 +7,9 @@ from konjunktur.arrays import Floats, ratio
 
 def autocovariances(values: Floats, lags: int) -> Floats:
     """Series x lag, from lag 0."""
-    centred, months = values - values.mean(axis=1, keepdims=True), values.shape[1]
-    sums = [np.vecdot(centred[:, lag:], centred[:, : months - lag]) for lag in range(lags + 1)]
-    return np.column_stack(sums) / months
+    centred, length = values - values.mean(axis=1, keepdims=True), values.shape[1]
+    sums = [np.vecdot(centred[:, lag:], centred[:, : length - lag]) for lag in range(lags + 1)]
+    return np.column_stack(sums) / length
 
 
 def acf(values: Floats, lags: int) -> Floats:

@@ -1,15 +1,15 @@
 """STL (Cleveland et al. 1990) and the strength of trend and season."""
 
 from functools import lru_cache
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from konjunktur.arrays import Floats, ratio, trailing_sum
-from konjunktur.months import YEAR
+from konjunktur.calendar import Calendar
 
-# The smoothers' windows: in years for the season, else in months.
-SEASONAL, LOW_PASS, TREND = 11, 13, 21
+SEASONAL_YEARS = 11
 PASSES = 2
 
 
@@ -40,18 +40,21 @@ def loess(length: int, window: int, linear: bool, margin: int = 0) -> Floats:
     return weights
 
 
-def decompose(values: Floats) -> Decomposition:
+def decompose(values: Floats, calendar: Calendar) -> Decomposition:
     """STL without robustness weights is linear, so all series go through the same matrices."""
-    count, months = values.shape
+    (count, length), year = values.shape, calendar.year
+    # The windows that Cleveland et al. advise: the least odd numbers beyond these spans.
+    low_pass_window = year + 1
+    trend_window = ceil(1.5 * year / (1 - 1.5 / SEASONAL_YEARS)) | 1
     trend = np.zeros_like(values)
     for _ in range(PASSES):
-        cycles = np.empty((count, months + 2 * YEAR))
-        for month in range(YEAR):
-            same_month = values[:, month::YEAR] - trend[:, month::YEAR]
-            cycles[:, month::YEAR] = same_month @ loess(same_month.shape[1], SEASONAL, False, 1)
+        cycles = np.empty((count, length + 2 * year))
+        for season in range(year):
+            same = values[:, season::year] - trend[:, season::year]
+            cycles[:, season::year] = same @ loess(same.shape[1], SEASONAL_YEARS, False, 1)
         slow = cycles
-        for window in (YEAR, YEAR, 3):
+        for window in (year, year, 3):
             slow = trailing_sum(slow, window)[:, window - 1 :] / window
-        seasonal = cycles[:, YEAR:-YEAR] - slow @ loess(months, LOW_PASS, True)
-        trend = (values - seasonal) @ loess(months, TREND, True)
+        seasonal = cycles[:, year:-year] - slow @ loess(length, low_pass_window, True)
+        trend = (values - seasonal) @ loess(length, trend_window, True)
     return Decomposition(trend, seasonal, values - trend - seasonal)

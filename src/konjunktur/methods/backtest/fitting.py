@@ -1,4 +1,4 @@
-"""Fit one model at one month, and forecast from it, falling back where it fails."""
+"""Fit one model at one origin, and forecast from it, falling back where it fails."""
 
 import warnings
 from collections.abc import Iterator
@@ -9,15 +9,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, Ints, known_mean
+from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints, known_mean
 from konjunktur.errors import UserError
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables
 from konjunktur.models.baselines import Naive, SeasonalStep
-from konjunktur.months import YEAR, parse_month
 
 # A forecast further than this many times a series' whole range from its last value has exploded.
 EXPLOSION = 5
+# A later value is held at this share of the least one seen, so that it has a logarithm.
+LOG_FLOOR = 0.01
 
 
 class FallbackReason(IntEnum):
@@ -50,7 +51,7 @@ class Scaling:
             unit = np.full_like(unit, np.median(unit))
         lowest = np.nanmin(values, axis=1, keepdims=True) / unit
         allowed = {"level": False, "sqrt": lowest >= 0, "log": lowest > 0}[model.transform]
-        floor = np.round(lowest / 100, 10) if model.transform == "log" else 0 * lowest
+        floor = np.round(lowest * LOG_FLOOR, 10) if model.transform == "log" else 0 * lowest
         return cls(unit, np.where(allowed, floor, np.nan), model.transform)
 
     def apply(self, history: History) -> History:
@@ -74,7 +75,9 @@ class Fit:
 
     @classmethod
     def of(cls, model: Model, history: History, horizon: int) -> Self:
-        fit = cls(model.model_copy(), reasons_to_skip(model, trimmed(model, history), horizon))
+        fit = cls(
+            model.model_copy(deep=True), reasons_to_skip(model, trimmed(model, history), horizon)
+        )
         if (rows := np.flatnonzero(fit.reasons == FallbackReason.NONE)).size:
             with fit.recording_failure():
                 fit.scaling, prepared = prepare(model, history, rows)
@@ -105,7 +108,7 @@ class Fit:
             with attempt.recording_failure():
                 prepared = self.scaling.apply(trimmed(self.model, history).select(rows))
                 values[rows] = self.scaling.invert(self.model.predict(prepared, horizon))
-        reach = EXPLOSION * max(1, horizon / YEAR) * value_range(history.values)
+        reach = EXPLOSION * max(1, horizon / history.calendar.year) * value_range(history.values)
         exploded = (np.abs(values - history.values[:, -1:]) > reach[:, None]).any(axis=1)
         reasons = np.select(
             [~rows, np.isnan(values).any(axis=1), exploded],
@@ -132,15 +135,16 @@ class Fit:
 
 def baseline(model: Naive, history: History, horizon: int) -> Outcome:
     """A baseline's forecast, which is no change for a series too short for it."""
-    short = (history.lengths < model.min_months(horizon)) & (history.lengths > 0)
+    needed = model.min_periods(horizon, history.calendar)
+    short = (history.lengths < needed) & (history.lengths > 0)
     values = Naive().predict(history, horizon)
-    if not short.all() and len(history.months) >= model.min_months(horizon):
+    if not short.all() and len(history.periods) >= needed:
         values = np.where(short[:, None], values, model.predict(history, horizon))
     return Outcome(values, np.int8(FallbackReason.TOO_SHORT) * short, np.zeros_like(short), "")
 
 
 def trimmed(model: Model, history: History) -> History:
-    return history.since(parse_month(model.train_from)) if model.train_from else history
+    return history.since(history.calendar.parse(model.train_from)) if model.train_from else history
 
 
 def value_range(values: Floats) -> Floats:
@@ -148,8 +152,8 @@ def value_range(values: Floats) -> Floats:
 
 
 def reasons_to_skip(model: Model, history: History, horizon: int) -> Ints:
-    short = history.lengths < model.min_months(horizon)
-    constant = value_range(history.values) <= 1e-9 * known_mean(np.abs(history.values), 1)
+    short = history.lengths < model.min_periods(horizon, history.calendar)
+    constant = value_range(history.values) <= NEGLIGIBLE * known_mean(np.abs(history.values), 1)
     return np.select([short, constant], [FallbackReason.TOO_SHORT, FallbackReason.CONSTANT])
 
 

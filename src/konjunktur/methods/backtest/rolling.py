@@ -1,69 +1,87 @@
 """Split a model's backtest into units, and work out those that the cache does not hold."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, groupby
-from pathlib import Path
-from typing import Any
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from konjunktur.arrays import Ints
+from konjunktur.arrays import Tables
 from konjunktur.history import History
 from konjunktur.methods.backtest import units
 from konjunktur.methods.backtest.fitting import Outcome, tuned
-from konjunktur.methods.backtest.schedule import refit_month
+from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.backtest.units import Unit
 from konjunktur.methods.backtest.workers import run_units
-from konjunktur.models.base import Model, Tables
-from konjunktur.runtime.cache import Cache, code_digest, digest
-from konjunktur.study.methods import Compute
+from konjunktur.models import is_outside
+from konjunktur.models.base import Model
+from konjunktur.runtime.cache import Cache
+from konjunktur.runtime.digests import code_digest, digest
+from konjunktur.runtime.live_code import live_digest
+from konjunktur.runtime.terminal import progress
+from konjunktur.study.running import Compute
 
-Tracker = Callable[[Iterator[Any], int], Iterable[Any]]
 
-
-def cache_of(compute: Compute) -> Cache:
-    return Cache(Path(compute.cache) if compute.cache else None, compute.cache_megabytes)
+def model_digest(model: Model) -> str:
+    """A hash of a model's settings and code."""
+    if is_outside(model):
+        return live_digest(model)
+    return digest(code_digest(type(model).__module__), model.family, model.model_dump_json())
 
 
 @dataclass
 class Block:
-    """Series that are fitted together, and what became of them."""
+    """Nodes of one level that are fitted together, and what became of them."""
 
-    level: str
-    first_row: int
+    nodes: pd.MultiIndex
     history: History
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     tables: Tables = field(default_factory=dict)  # of the latest fit
 
+    def split(self, size: int | None) -> list["Block"]:
+        size = size or len(self.nodes)
+        parts = (slice(start, start + size) for start in range(0, len(self.nodes), size))
+        return [Block(self.nodes[rows], self.history.select(rows)) for rows in parts]
+
     @cached_property
     def digests(self) -> dict[int, str]:
-        """For each month, a hash of the history up to it."""
-        history = self.history
+        """For each period, a hash of the history up to it."""
+        history, first = self.history, int(self.history.periods[0])
         columns = np.vstack([history.values, history.covariates]).T
-        start = digest(int(history.months[0]), history.groups.tolist(), len(history.covariates))
+        start = digest(history.calendar, first, history.groups.tolist(), history.covariate_names)
         chain = accumulate((column.tobytes() for column in columns), digest, initial=start)
-        return dict(enumerate(chain, start=int(history.months[0]) - 1))
+        return dict(enumerate(chain, start=first - 1))
 
-    def digest_at(self, month: int) -> str:
-        return self.digests.get(month, "no data yet")
+    def digest_at(self, period: int) -> str:
+        return self.digests.get(period, f"no data yet for {len(self.nodes)} series")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Rolling:
     model: Model
-    origins: Ints
-    horizon: int
+    schedule: Schedule
     compute: Compute
 
-    def run(self, levels: dict[str, History], track: Tracker) -> tuple[list[Block], Tables]:
-        """Forecast each level's series from every origin. Also gives the tuning's tables."""
-        tuning = self.tune(next(iter(levels.values())))
-        blocks = [block for level in levels.items() for block in self.blocks(*level)]
+    def tuned_on(self, block: Block) -> tuple[Self, Tables]:
+        """With the settings that the model chooses before the first origin, and how it chose."""
+        if type(self.model).tune is Model.tune:
+            return self, {}
+        first = int(self.schedule.origins[0])
+        key = digest("tuning", self.key(block, first))
+        if not (result := self.cache.get(key)):
+            model, tables = tuned(self.model, block.history.until(first), self.schedule.horizon)
+            self.cache.put(key, result := (model.model_dump(), tables))
+        return replace(self, model=type(self.model).model_validate(result[0])), result[1]
+
+    def run(self, levels: list[Block], label: str) -> list[Block]:
+        """Forecast each level's nodes from every origin."""
+        blocks = [block for level in levels for block in level.split(self.model.block_size)]
         waiting = [(block, unit) for block in blocks for unit in self.missing_units(block)]
         results = run_units([unit for _, unit in waiting], self.compute)
-        for number, (fit, outcomes) in track(results, len(waiting)):
+        for number, (fit, outcomes) in progress(label, results, len(waiting)):
             block, unit = waiting[number]
             if fit and unit.latest:
                 self.cache.put(self.key(block, unit.refit), fit)
@@ -71,52 +89,40 @@ class Rolling:
             for origin, outcome in zip(unit.origins, outcomes, strict=True):
                 self.cache.put(self.key(block, unit.refit, origin), outcome)
                 block.outcomes[origin] = outcome
-        return blocks, tuning
-
-    def tune(self, history: History) -> Tables:
-        if type(self.model).tune is Model.tune:
-            return {}
-        first = int(self.origins[0])
-        key = digest("tuning", self.key(Block("", 0, history), first))
-        if not (result := self.cache.get(key)):
-            model, tables = tuned(self.model, history.until(first), self.horizon)
-            self.cache.put(key, result := (model.model_dump(), tables))
-        self.model = type(self.model).model_validate(result[0])
-        return result[1]
-
-    def blocks(self, level: str, history: History) -> list[Block]:
-        size = self.model.block_size or len(history.values)
-        starts = range(0, len(history.values), size)
-        return [Block(level, start, history.select(slice(start, start + size))) for start in starts]
+        return blocks
 
     def missing_units(self, block: Block) -> Iterator[Unit]:
         """Take what the cache holds into the block, and yield the units that are left."""
-        for refit, origins in groupby(
-            self.origins.tolist(), lambda at: refit_month(self.model, at)
-        ):
+        every_origin = self.schedule.origins.tolist()
+        for refit, origins in groupby(every_origin, self.refit_before):
             cached = {at: self.cache.get(self.key(block, refit, at)) for at in origins}
             block.outcomes |= {at: outcome for at, outcome in cached.items() if outcome}
             missing = [at for at, outcome in cached.items() if not outcome]
-            latest = refit == self.last_refit
+            latest = every_origin[-1] in cached
             if not missing and not latest:
                 continue
             fit = self.cache.get(self.key(block, refit))
             if missing or not fit:
                 history = block.history.until(max(cached))
-                yield Unit(self.model, history, self.horizon, refit, missing, fit, latest)
+                yield Unit(self.model, history, self.schedule.horizon, refit, missing, fit, latest)
             else:
                 block.tables = fit.tables
 
-    def key(self, block: Block, *months: int) -> str:
-        """The cache key of the fit at a refit month or, given an origin too, of its forecasts."""
-        code = code_digest(units.__name__, type(self.model).__module__)
-        settings = self.model.family, self.model.model_dump_json(), self.horizon
-        return digest(code, settings, *map(block.digest_at, months))
+    def refit_before(self, origin: int) -> int:
+        """The period of the fit that an origin uses."""
+        calendar, until = self.schedule.calendar, self.model.train_until
+        if until and origin >= calendar.parse(until):
+            return calendar.parse(until)
+        return calendar.cycle_end(origin, self.model.refit_every)
 
-    @property
+    def key(self, block: Block, *periods: int) -> str:
+        """The cache key of the fit at a period or, given an origin too, of its forecasts."""
+        return digest(self.identity, *map(block.digest_at, periods))
+
+    @cached_property
+    def identity(self) -> str:
+        return digest(code_digest(units.__name__), model_digest(self.model), self.schedule.horizon)
+
+    @cached_property
     def cache(self) -> Cache:
-        return cache_of(self.compute)
-
-    @property
-    def last_refit(self) -> int:
-        return refit_month(self.model, int(self.origins[-1]))
+        return self.compute.open_cache()

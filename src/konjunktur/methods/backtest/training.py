@@ -1,59 +1,65 @@
-"""Backtest one model on a panel: choose its histories, and gather its forecasts and tables."""
+"""The training stage: backtest one model, and gather its forecasts and tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, Ints
-from konjunktur.forecasts import Forecasts
+from konjunktur.arrays import Floats, Ints, Tables
+from konjunktur.forecasts import ByModel, Forecasts
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
 from konjunktur.methods.backtest.fitting import FallbackReason
-from konjunktur.methods.backtest.rolling import Block, Rolling, Tracker
-from konjunktur.models.base import Tables
-from konjunktur.months import YEAR, month_texts
+from konjunktur.methods.backtest.rolling import Block, Rolling
+from konjunktur.methods.backtest.schedule import Schedule
+from konjunktur.methods.clustering import cluster_groups
+from konjunktur.methods.limits import within_limits
+from konjunktur.methods.reconciliation import hierarchies
 from konjunktur.panel import Panel
+from konjunktur.study.methods import Training
+from konjunktur.study.running import Compute
 
 FALLBACK_COLUMNS = ["level", "id", "reason", "fallback", "origins", "first_origin", "last_origin"]
 
 
-def untracked(results: Iterator, total: int) -> Iterator:
-    return results
+def train(
+    panel: Panel, schedule: Schedule, training: Training, compute: Compute, *clusters: Tables
+) -> tuple[ByModel, Tables]:
+    """Forecast the series from every origin. A model that is to be reconciled also forecasts the
+    parents, each level apart from the others. `clusters` are those of `training.clusterings`."""
+    model, own = training.model, panel.hierarchy
+    groups = cluster_groups(panel, training.clusterings, clusters)
+    on_index = panel.structure.year_on_year and model.works_on == "series"
+    history = panel.history(panel.values if on_index else panel.target)
+    lowest_parents = next(iter(own.groupings.values()), history.groups)
+    peers = groups[model.clustering] if model.clustering else lowest_parents
+    series = Block(own.series, replace(history, groups=peers))
+
+    # Each level is clipped in the hierarchy that it belongs to.
+    levels: dict[str, tuple[Block, Hierarchy]] = {panel.structure.levels[0]: (series, own)}
+    for tree in hierarchies(panel, training, groups).values():
+        values = tree.add_up(history.values, panel.periods)
+        for level in tree.groupings:
+            rows = tree.levels[level]
+            levels[level] = Block(tree.labels[rows], panel.history(values[rows])), tree
+
+    rolling, tables = Rolling(model, schedule, compute).tuned_on(series)
+    blocks = rolling.run([block for block, _ in levels.values()], training.label)
+    parts = []
+    for block in blocks:
+        values = by_origin(block, schedule.origins, "values")
+        if on_index:
+            values = year_on_year(block.history, values, schedule.origins)
+        forecasts = Forecasts(block.nodes, schedule.origins, panel.calendar, values)
+        parts.append(within_limits(forecasts, panel, levels[level_of(block)][1]))
+    tables = tables | fit_tables(blocks)
+    tables["fallbacks"] = pd.concat([fallbacks(block, schedule) for block in blocks])
+    return {training.name: Forecasts.joined(*parts)}, tables
 
 
-def backtest(
-    panel: Panel,
-    rolling: Rolling,
-    groups: Ints | None = None,
-    trees: list[Hierarchy] | None = None,
-    track: Tracker = untracked,
-) -> tuple[Forecasts, Tables]:
-    """Forecast the series and, each level apart from the others, the parents in `trees`."""
-    hierarchy = panel.hierarchy
-    on_index = panel.structure.year_on_year and rolling.model.works_on == "series"
-    values = panel.values if on_index else panel.target
-    if groups is None:
-        groups = next(iter(hierarchy.parents.values()), np.zeros(len(values), dtype=int))
-    bottom, rows = next(iter(hierarchy.levels.items()))
-    histories, nodes = {bottom: panel.history(values, groups)}, {bottom: hierarchy.nodes[rows]}
-    for tree in trees or []:
-        for level in tree.parents:
-            parents = tree.add_up(values)[tree.levels[level]]
-            histories[level] = panel.history(parents, np.zeros(len(parents), dtype=int))
-            nodes[level] = tree.nodes[tree.levels[level]]
-
-    blocks, tables = rolling.run(histories, track)
-    origins = rolling.origins
-    forecasts = np.concatenate([by_origin(block, origins, "values") for block in blocks])
-    if on_index:
-        forecasts = year_on_year(histories[bottom], forecasts, origins)
-    ids = {level: table["id"].to_numpy() for level, table in nodes.items()}
-    tables = tables | fit_tables(blocks, ids)
-    tables["fallbacks"] = pd.concat([fallbacks(block, origins, ids) for block in blocks])
-    all_nodes = pd.concat(nodes.values(), ignore_index=True)
-    return Forecasts(all_nodes, origins, panel.within_limits(forecasts, origins)), tables
+def level_of(block: Block) -> str:
+    return block.nodes[0][0]
 
 
 def by_origin(block: Block, origins: Ints, part: str) -> Floats:
@@ -62,44 +68,41 @@ def by_origin(block: Block, origins: Ints, part: str) -> Floats:
 
 def year_on_year(index: History, forecasts: Floats, origins: Ints) -> Floats:
     """The rates that forecasts of an index imply."""
-    rates = np.full_like(forecasts, np.nan)
+    rates, year = np.full_like(forecasts, np.nan), index.calendar.year
     for number, origin in enumerate(origins):
-        path = np.hstack([index.until(origin).filled().values[:, -YEAR:], forecasts[:, number]])
-        rates[:, number] = 100 * (path[:, YEAR:] / path[:, :-YEAR] - 1)
+        path = np.hstack([index.until(origin).filled().values[:, -year:], forecasts[:, number]])
+        rates[:, number] = 100 * (path[:, year:] / path[:, :-year] - 1)
     return rates
 
 
-def fit_tables(blocks: list[Block], ids: dict[str, np.ndarray]) -> Tables:
+def fit_tables(blocks: list[Block]) -> Tables:
     parts = defaultdict(list)
     for block in blocks:
         for name, table in block.tables.items():
             table = table.copy()
             if "row" in table:
-                table.insert(0, "id", ids[block.level][block.first_row + table.pop("row")])
-            table.insert(0, "level", block.level)
+                table.insert(0, "id", block.nodes.get_level_values("id")[table.pop("row")])
+            table.insert(0, "level", level_of(block))
             parts[name].append(table)
     return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
 
-def fallbacks(block: Block, origins: Ints, ids: dict[str, np.ndarray]) -> pd.DataFrame:
+def fallbacks(block: Block, schedule: Schedule) -> pd.DataFrame:
     """One row for each series, reason and baseline, with the origins at which it stood in."""
-    trouble = by_origin(block, origins, "reasons").astype(int)
-    rows, at = np.nonzero(trouble)
-    reasons = np.array(
-        [reason.name.lower().replace("_", " ") for reason in FallbackReason], dtype=object
-    )
+    origins = schedule.origins
+    reasons = by_origin(block, origins, "reasons").astype(int)
+    rows, at = np.nonzero(reasons)
+    words = np.array([each.name.lower().replace("_", " ") for each in FallbackReason], dtype=object)
     errors = np.array([block.outcomes[origin].error for origin in origins], dtype=object)
-    detail = np.where(
-        (trouble[rows, at] == FallbackReason.FAILED) & (errors[at] != ""), ": " + errors[at], ""
-    )
+    raised = (reasons[rows, at] == FallbackReason.FAILED) & (errors[at] != "")
     seasonal = by_origin(block, origins, "seasonal_fallback")[rows, at]
     events = pd.DataFrame(
         {
-            "level": block.level,
-            "id": ids[block.level][block.first_row + rows],
-            "reason": reasons[trouble[rows, at]] + detail,
+            "level": level_of(block),
+            "id": block.nodes.get_level_values("id")[rows],
+            "reason": words[reasons[rows, at]] + np.where(raised, ": " + errors[at], ""),
             "fallback": np.where(seasonal, "seasonal_step", "naive"),
-            "origin": np.array(month_texts(origins))[at],
+            "origin": np.array(schedule.calendar.texts(origins))[at],
         },
         dtype="str",
     )

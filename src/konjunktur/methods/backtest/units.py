@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+import cloudpickle
 from threadpoolctl import ThreadpoolController
 
 from konjunktur.history import History
@@ -27,7 +28,7 @@ class Unit:
     refit: int
     origins: list[int]
     fit: StoredFit | None
-    # Only the latest fit is wanted again: for its tables, and for next month's origin.
+    # Only the latest fit is wanted again: for its tables, and for the next origin.
     latest: bool
 
 
@@ -43,5 +44,5 @@ def work(unit: Unit) -> tuple[StoredFit | None, list[Outcome]]:
             fit = pickle.loads(stored.pickled)
         else:
             fit = Fit.of(unit.model, unit.history.until(unit.refit), unit.horizon)
-            stored = StoredFit(pickle.dumps(fit), fit.tables) if unit.latest else None
+            stored = StoredFit(cloudpickle.dumps(fit), fit.tables) if unit.latest else None
         return stored, [fit.forecast(unit.history.until(at), unit.horizon) for at in unit.origins]

@@ -1,6 +1,7 @@
 """Run units of work here, on local cores or on a Dask cluster."""
 
 import signal
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,8 +10,16 @@ from joblib import Parallel, delayed, parallel_config
 from konjunktur.errors import UserError
 from konjunktur.methods.backtest.fitting import Outcome
 from konjunktur.methods.backtest.units import StoredFit, Unit, work
+from konjunktur.models import is_outside
 from konjunktur.models.baselines import Naive
-from konjunktur.study.methods import Compute
+from konjunktur.study.running import Compute
+
+# joblib's guess that a worker which imports torch has a leak, and its remark on Ctrl-C.
+for message in (
+    r"A worker stopped while some jobs were given",
+    r".*tasks which were still being processed by the workers have been cancelled",
+):
+    warnings.filterwarnings("ignore", message)
 
 Result = tuple[int, tuple[StoredFit | None, list[Outcome]]]
 
@@ -23,7 +32,8 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
     """Each unit's position and result, as they finish."""
     # Starting workers costs more than a baseline, or a forecast from a stored fit.
     slow = sum(not (unit.fit or isinstance(unit.model, Naive)) for unit in units)
-    if slow <= (0 if compute.dask else 1):
+    # A worker could lack an outside model's code, or hold it as it was before an edit.
+    if slow <= (0 if compute.dask else 1) or is_outside(units[0].model):
         yield from map(numbered, range(len(units)), units)
         return
     with backend(compute):

@@ -1,5 +1,5 @@
 """Groups of series, for the VAR, the multivariate net and the middle level of a hierarchy."""
 
-from konjunktur.methods.clustering.clusters import cluster
+from konjunktur.methods.clustering.stage import cluster_groups, cluster_series
 
-__all__ = ["cluster"]
+__all__ = ["cluster_groups", "cluster_series"]

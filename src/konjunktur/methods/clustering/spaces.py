@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, changes, known_mean, ratio
+from konjunktur.calendar import YEAR
 from konjunktur.errors import UserError
 from konjunktur.history import History
 from konjunktur.models.shocks import usual_changes
-from konjunktur.months import YEAR
 
 COMPONENTS = 10
+RECENT_MONTHS = 10 * YEAR
+OUTLIER_LIMIT = 3  # standard deviations
 
 
 class Space(NamedTuple):
@@ -22,7 +24,7 @@ class Space(NamedTuple):
 
 def standardised(table: Floats) -> Floats:
     centred = np.nan_to_num(table - known_mean(table, 0))
-    return np.clip(ratio(centred, np.round(centred.std(axis=0), 12)), -3, 3)
+    return np.clip(ratio(centred, np.round(centred.std(axis=0), 12)), -OUTLIER_LIMIT, OUTLIER_LIMIT)
 
 
 def components(table: Floats) -> Floats:
@@ -33,11 +35,15 @@ def components(table: Floats) -> Floats:
     return np.round(np.pad(points, ((0, 0), (0, max(2 - points.shape[1], 0)))), 8)
 
 
+def recent(history: History) -> Floats:
+    return history.values[:, -history.calendar.periods(RECENT_MONTHS) :]
+
+
 def history_traits(history: History) -> pd.DataFrame:
     """What a series' own past says about it, for a panel without features."""
-    values = history.values[:, -10 * YEAR :]
+    values = recent(history)
     moves = changes(values)
-    usual = usual_changes(moves)
+    usual = usual_changes(moves, history.calendar)
     size = known_mean(np.abs(values), 1)
     traits = {
         "level": ratio(known_mean(values, 1), float(np.median(size))),
@@ -50,7 +56,7 @@ def history_traits(history: History) -> pd.DataFrame:
 
 def comovement(history: History) -> Space:
     """Series are near where their changes, less the panel's, are correlated."""
-    moves = standardised(changes(history.values[:, -10 * YEAR :]).T).T
+    moves = standardised(changes(recent(history)).T).T
     own = standardised((moves - moves.mean(axis=0)).T).T
     return Space(components(own), pd.DataFrame(), history_traits(history))
 

@@ -1,66 +1,68 @@
-"""Describe every node of a panel. This sees all months, so no forecast may use it."""
+"""Describe every node of a panel."""
 
 from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats
+from konjunktur.arrays import Floats, Tables
+from konjunktur.calendar import Calendar
 from konjunktur.history import fill_gaps
-from konjunktur.months import YEAR, month_texts
 from konjunktur.panel import Panel
 from konjunktur.timeseries.correlation import acf, pacf
 from konjunktur.timeseries.decomposition import decompose
 from konjunktur.timeseries.stationarity import adf, differences_needed, kpss
 
-LAGS = 2 * YEAR
-# STL needs two years, and the tests some months beyond a seasonal difference.
-FEWEST_MONTHS = 2 * YEAR + 4
+# STL needs two years, and the tests this many values more.
+SPARE_PERIODS = 4
 BATCH = 2000
-COLUMNS = {
-    "stationarity": [
-        *("adf", "adf_p", "kpss", "kpss_p", "differences", "seasonal_differences"),
-        *("trend_strength", "seasonal_strength"),
-    ],
-    "decomposition": ["month", "trend", "seasonal", "remainder"],
-    "correlations": ["lag", "acf", "pacf", "acf_of_changes", "pacf_of_changes"],
-}
 
 
-def explore(panel: Panel) -> dict[str, pd.DataFrame]:
-    """The tables of `COLUMNS`, each led by level and id. Short series have no rows."""
-    values, nodes = fill_gaps(panel.actuals), panel.hierarchy.nodes[["level", "id"]]
-    spans = pd.DataFrame(
-        {"start": np.isnan(values).sum(axis=1), "end": panel.last_observed - panel.months[0] + 1}
-    )
-    calendar = pd.Categorical(month_texts(panel.months))
-    nodes, parts = nodes.astype("category"), defaultdict(list)
+def table_columns(calendar: Calendar) -> dict[str, list[str]]:
+    return {
+        "stationarity": [
+            *("adf", "adf_p", "kpss", "kpss_p", "differences", "seasonal_differences"),
+            *("trend_strength", "seasonal_strength"),
+        ],
+        "decomposition": [calendar.unit, "trend", "seasonal", "remainder"],
+        "correlations": ["lag", "acf", "pacf", "acf_of_changes", "pacf_of_changes"],
+    }
+
+
+def describe_series(panel: Panel) -> Tables:
+    """Tests, STL and autocorrelations, each led by level and id. Short series have no rows."""
+    calendar, nodes = panel.calendar, panel.hierarchy.nodes[["level", "id"]].astype("category")
+    values, ends = fill_gaps(panel.actuals, calendar), panel.columns(panel.last_observed) + 1
+    spans = pd.DataFrame({"start": np.isnan(values).sum(axis=1), "end": ends})
+    periods, parts = pd.Categorical(calendar.texts(panel.periods)), defaultdict(list)
     for (start, end), rows in spans.groupby(["start", "end"]).indices.items():
-        if end - start < FEWEST_MONTHS:
+        if end - start < 2 * calendar.year + SPARE_PERIODS:
             continue
         for batch in np.array_split(rows, -(-len(rows) // BATCH)):
-            for name, table in describe(values[batch, start:end], calendar[start:end]).items():
+            tables = describe(values[batch, start:end], periods[start:end], calendar)
+            for name, table in tables.items():
                 keys = nodes.iloc[batch.repeat(len(table) // len(batch))].reset_index(drop=True)
                 parts[name].append(keys.join(table))
     return {
         name: pd.concat(
             parts[name] or [pd.DataFrame(columns=["level", "id", *columns])], ignore_index=True
         )
-        for name, columns in COLUMNS.items()
+        for name, columns in table_columns(calendar).items()
     }
 
 
-def describe(values: Floats, months: pd.Categorical) -> dict[str, pd.DataFrame]:
+def describe(values: Floats, periods: pd.Categorical, calendar: Calendar) -> Tables:
     count, length = values.shape
-    parts, lags = decompose(values), min(LAGS, length // 2 - 1)
+    parts, lags = decompose(values, calendar), min(2 * calendar.year, length // 2 - 1)
     of_levels, of_changes = acf(values, lags), acf(np.diff(values), lags)
-    strengths = parts.strength(parts.trend), parts.strength(parts.seasonal)
+    tests = *adf(values, calendar), *kpss(values), *differences_needed(values, calendar)
     correlations = of_levels, pacf(of_levels), of_changes, pacf(of_changes)
     columns = {
-        "stationarity": [*adf(values), *kpss(values), *differences_needed(values), *strengths],
-        "decomposition": [months[np.tile(np.arange(length), count)], *map(np.ravel, parts)],
+        "stationarity": [*tests, parts.strength(parts.trend), parts.strength(parts.seasonal)],
+        "decomposition": [periods[np.tile(np.arange(length), count)], *map(np.ravel, parts)],
         "correlations": [np.tile(np.arange(1, lags + 1), count), *map(np.ravel, correlations)],
     }
     return {
-        name: pd.DataFrame(dict(zip(COLUMNS[name], columns[name], strict=True))) for name in COLUMNS
+        name: pd.DataFrame(dict(zip(titles, columns[name], strict=True)))
+        for name, titles in table_columns(calendar).items()
     }

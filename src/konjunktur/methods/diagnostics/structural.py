@@ -7,28 +7,36 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import changes, known_median, typical_size
+from konjunktur.arrays import Tables, changes, known_median, typical_size
+from konjunktur.calendar import YEAR, Calendar
+from konjunktur.covariates import by_period
 from konjunktur.history import fill_gaps
 from konjunktur.panel import Panel
 
 TARGET = "target"
 MOST_LAGS = 6
-RESPONSE_MONTHS = 24
+RESPONSE_MONTHS = 2 * YEAR
+NORMAL_95 = 1.96
 # In mean absolute deviations. Without a cap, least squares would describe one pandemic month.
 OUTLIER_LIMIT = 6
 
 
+def analyse_structure(panel: Panel) -> Tables:
+    """Granger tests, impulse responses and variance shares of the top node and the covariates."""
+    return analyse(system_of(panel), panel.calendar)
+
+
 def system_of(panel: Panel) -> pd.DataFrame:
-    """The covariates by their own month, then the monthly change of the panel's top node."""
-    system = panel.covariate_values("month")
-    system[TARGET] = changes(fill_gaps(panel.actuals[-1:]))[0]
+    """The covariates by their own dates, then the change of the panel's top node."""
+    system = pd.DataFrame(by_period(panel.covariates, panel.calendar, panel.periods, "month"))
+    system[TARGET] = changes(fill_gaps(panel.actuals[-1:], panel.calendar))[0]
     system = system.dropna()
     centre = known_median(system.to_numpy().T)
     limit = OUTLIER_LIMIT * typical_size((system - centre).to_numpy().T)
     return system.clip(centre - limit, centre + limit, axis=1).reset_index(drop=True)
 
 
-def analyse(system: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def analyse(system: pd.DataFrame, calendar: Calendar) -> Tables:
     """The tables `granger`, `impulse_responses` and `variance_shares`.
 
     They are empty where the system is too short or singular, as with a trend for a covariate.
@@ -37,11 +45,11 @@ def analyse(system: pd.DataFrame) -> dict[str, pd.DataFrame]:
     most_lags = min(MOST_LAGS, len(system) // (4 * (system.shape[1] + 1)))
     with suppress(ValueError), warnings.catch_warnings(action="ignore"):
         if most_lags:
-            return from_var(system, most_lags)
+            return from_var(system, most_lags, calendar)
     return dict.fromkeys(("granger", "impulse_responses", "variance_shares"), pd.DataFrame())
 
 
-def from_var(system: pd.DataFrame, most_lags: int) -> dict[str, pd.DataFrame]:
+def from_var(system: pd.DataFrame, most_lags: int, calendar: Calendar) -> Tables:
     """Shocks are orthogonalised in the order of the columns."""
     from statsmodels.tsa.api import VAR
 
@@ -54,15 +62,20 @@ def from_var(system: pd.DataFrame, most_lags: int) -> dict[str, pd.DataFrame]:
     granger = [(*pair, lags, test.test_statistic, test.pvalue) for pair, test in tests.items()]
 
     fitted = VAR(system).fit(lags)
-    responses = fitted.irf(RESPONSE_MONTHS)
+    steps = calendar.periods(RESPONSE_MONTHS)
+    responses = fitted.irf(steps)
     # The target is a change, so its summed response is that of its level.
     summed = (np.array(names) == TARGET)[:, None]
     effect = np.where(summed, responses.orth_cum_effects, responses.orth_irfs)
     error = np.where(summed, responses.cum_effect_stderr(orth=True), responses.stderr(orth=True))
     cells = pd.MultiIndex.from_product(
-        [range(RESPONSE_MONTHS + 1), names, names], names=["month", "response", "shock"]
+        [range(steps + 1), names, names], names=[calendar.unit, "response", "shock"]
     )
-    bands = {"effect": effect, "lo_95": effect - 1.96 * error, "hi_95": effect + 1.96 * error}
+    bands = {
+        "effect": effect,
+        "lo_95": effect - NORMAL_95 * error,
+        "hi_95": effect + NORMAL_95 * error,
+    }
     variance = np.cumsum(effect**2, axis=0)
     shares = variance / variance.sum(axis=2, keepdims=True)
     return {

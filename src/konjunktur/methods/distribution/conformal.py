@@ -7,26 +7,39 @@ import numpy as np
 from scipy.special import stdtrit
 
 from konjunktur.arrays import Floats, Ints, known_mean, lagged, ratio
-from konjunktur.months import YEAR
+from konjunktur.calendar import Calendar
+from konjunktur.forecasts import COVERAGES
 
-COVERAGES = (80, 95)
 # A series' scale follows its errors slowly, and the level's turbulence follows theirs fast.
-SCALE_MEMORY, TURBULENCE_MEMORY = 0.94, 0.6
+# Each is what a month keeps.
+SCALE_DECAY, TURBULENCE_DECAY, BASELINE_DECAY = 0.94, 0.6, 0.98
 # How much of the turbulence is taken at face value.
 RESPONSE = 0.6
-# A month whose errors are this many times the usual is a shock. It widens the next intervals,
+# A period whose errors are this many times the usual is a shock. It widens the next intervals,
 # but does not enter the record that all later ones are read from.
 SHOCK = 4.5
 # A level keeps at least this many origins and this many errors on record.
 FEWEST_ORIGINS, FEWEST_ERRORS = 48, 2400
+# In multiples of the usual error: the most that one period adds to each running mean.
+TURBULENCE_CAP, SCALE_CAP, BASELINE_CAP = 30, 3, 5
+UNCAPPED_PERIODS = 6
+# A good model misses by this share of the better baseline's error, which counts as so many errors.
+BASELINE_SHARE, PRIOR_ERRORS = 0.8, 8
+# The error of a panel that has shown nothing, relative to its values.
+BLIND_ERROR = 0.1
+# Normal errors' standard deviation over their mean absolute size, and the stand-in's tails.
+SD_A_MEAN_ERROR, DEGREES_OF_FREEDOM = 1.25, 5
 
 
 @dataclass(frozen=True)
-class Level:
-    moves: Floats  # monthly node x month
-    sizes: Floats  # absolute values, node x month
+class ConformalIntervals:
+    """Those of one level's nodes."""
+
+    moves: Floats  # changes, node x period
+    sizes: Floats  # absolute values, node x period
     errors: Floats  # node x origin x horizon
     origins: Ints  # as columns of `moves`
+    calendar: Calendar
 
     def half_widths(self) -> dict[int, Floats]:
         """For each coverage, an array like `errors`. An origin uses only errors known by then."""
@@ -45,20 +58,21 @@ class Level:
         return dict(zip(COVERAGES, spread * multiples[:, np.newaxis], strict=True))
 
     def expected_spread(self) -> tuple[Floats, Ints]:
-        """The expected size of each error before a horizon's multiple, and the shocks' months."""
+        """The expected size of each error before a horizon's multiple, and the shocks' periods."""
         spread, shocks = np.empty_like(self.errors), []
         total, count, turbulence = np.zeros(len(spread)), np.zeros(len(spread)), 1.0
+        decay, calming = map(self.calendar.decay, (SCALE_DECAY, TURBULENCE_DECAY))
         for number, origin in enumerate(self.origins):
             if number:
                 size = np.abs(self.errors[:, number - 1, 0])
                 scale = self.scale(total, count, self.origins[number - 1])
                 surprise = float(known_mean(ratio(size, scale, np.nan), 0, 1.0))
-                turbulence += (1 - TURBULENCE_MEMORY) * (min(surprise, 30) - turbulence)
+                turbulence += (1 - calming) * (min(surprise, TURBULENCE_CAP) - turbulence)
                 if surprise > SHOCK:
                     shocks.append(self.origins[number - 1] + 1)
-                capped = np.where(scale > 0, np.minimum(size, 3 * scale), size)
-                total = SCALE_MEMORY * total + np.nan_to_num(capped)
-                count = SCALE_MEMORY * count + np.isfinite(size)
+                capped = np.where(scale > 0, np.minimum(size, SCALE_CAP * scale), size)
+                total = decay * total + np.nan_to_num(capped)
+                count = decay * count + np.isfinite(size)
             scale = self.scale(total, count, origin) * (1 + self.response * (turbulence - 1))
             spread[:, number] = scale[:, None]
         return spread, np.array(shocks, dtype=int)
@@ -69,29 +83,31 @@ class Level:
         return RESPONSE * (len(self.moves) + 1) / (len(self.moves) + 3)
 
     def scale(self, total: Floats, count: Floats, origin: int) -> Floats:
-        """The mean past error, with the baselines' errors standing in for eight more months."""
-        return (total + 8 * self.baseline_scale[:, origin]) / (count + 8)
+        """The mean past error, with the baselines' errors standing in for some more."""
+        return (total + PRIOR_ERRORS * self.baseline_scale[:, origin]) / (count + PRIOR_ERRORS)
 
     @cached_property
     def baseline_scale(self) -> Floats:
-        """Node x month: about what a good model misses by, going by the better baseline."""
-        moves = self.moves
-        seasonal_misses = moves - lagged(moves, YEAR, np.nan)
-        scale = 0.8 * np.fmin(running_size(np.abs(moves)), running_size(np.abs(seasonal_misses)))
-        # A series of one month has shown nothing, so it is taken to be as unsure as the others.
-        relative = known_mean(ratio(scale, self.sizes, np.nan), 0, 0.1)
+        """Node x period: about what a good model misses by, going by the better baseline."""
+        misses = self.moves, self.moves - lagged(self.moves, self.calendar.year, np.nan)
+        decay = self.calendar.decay(BASELINE_DECAY)
+        scale = BASELINE_SHARE * np.fmin(*(running_size(np.abs(each), decay) for each in misses))
+        # A series of one value has shown nothing, so it is taken to be as unsure as the others.
+        relative = known_mean(ratio(scale, self.sizes, np.nan), 0, BLIND_ERROR)
         return np.nan_to_num(np.where(np.isnan(scale), relative * self.sizes, scale))
 
 
-def running_size(errors: Floats) -> Floats:
-    """A slowly moving mean of node x month, in which outliers are capped."""
+def running_size(errors: Floats, decay: float) -> Floats:
+    """A slowly moving mean of node x period, in which outliers are capped."""
     sizes = np.empty_like(errors)
     total, count = np.zeros(len(errors)), np.zeros(len(errors))
-    for month, error in enumerate(errors.T):
-        limit = np.where((count > 6) & (total > 0), 5 * ratio(total, count), np.inf)
-        total = 0.98 * total + np.nan_to_num(np.minimum(error, limit))
-        count = 0.98 * count + np.isfinite(error)
-        sizes[:, month] = ratio(total, count, np.nan)
+    for period, error in enumerate(errors.T):
+        limit = np.where(
+            (count > UNCAPPED_PERIODS) & (total > 0), BASELINE_CAP * ratio(total, count), np.inf
+        )
+        total = decay * total + np.nan_to_num(np.minimum(error, limit))
+        count = decay * count + np.isfinite(error)
+        sizes[:, period] = ratio(total, count, np.nan)
     return sizes
 
 
@@ -101,7 +117,7 @@ def quantiles(scores: Floats, step: int) -> Floats:
     scores = scores[np.isfinite(scores)]
     shares = np.array(COVERAGES) / 100
     ranks = np.ceil((len(scores) + 1) * shares).astype(int)
-    random_walk = 1.25 * stdtrit(5, (1 + shares) / 2) * np.sqrt(step)
+    random_walk = SD_A_MEAN_ERROR * stdtrit(DEGREES_OF_FREEDOM, (1 + shares) / 2) * np.sqrt(step)
     if not len(scores):
         return random_walk
     at = np.minimum(ranks, len(scores)) - 1

@@ -1,40 +1,63 @@
-"""Weigh the members at every origin, under the published scheme and those compared with it."""
+"""The ensemble stage: weigh the members at every origin, by accuracy and by each other scheme."""
 
 import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats
-from konjunktur.methods.ensemble.accuracy import published
+from konjunktur.forecasts import ENSEMBLE, ByModel, Forecasts, Given, by_model
+from konjunktur.methods.backtest.schedule import Schedule
+from konjunktur.methods.ensemble.accuracy import accuracy_weights
 from konjunktur.methods.ensemble.members import Members
 from konjunktur.methods.ensemble.schemes import SCHEMES, equal
-from konjunktur.months import month_texts
+from konjunktur.methods.limits import within_limits
+from konjunktur.panel import Panel
+from konjunktur.study.methods import Ensemble, ensemble_name
 
-ENSEMBLE = "ensemble"
 TOO_FEW = "Too few past errors: equal weights."
 NONE_REACHED = "No model reached the entropy threshold: equal weights."
 
 
-def combine(record: Members, members: list[str]) -> tuple[dict[str, Floats], pd.DataFrame]:
-    """Each ensemble's forecasts of the series, and a table of all entropies and weights.
+def combine_members(
+    panel: Panel, schedule: Schedule, names: list[str], settings: Ensemble, *given: Given
+) -> tuple[ByModel, pd.DataFrame]:
+    """Each ensemble's forecasts of the series, and a table of all entropies and weights."""
+    models, hierarchy, origins = by_model(*given), panel.hierarchy, schedule.origins
+    members = Members(
+        np.array([models[name].select(hierarchy.series).at(origins).values for name in names]),
+        panel.outcomes(origins, schedule.horizon)[: hierarchy.series_count],
+        origins,
+        panel.calendar,
+        settings,
+    )
+    combined, weights = combine(members, names)
+    ensembles = {
+        name: within_limits(
+            Forecasts(hierarchy.series, origins, panel.calendar, v), panel, hierarchy
+        )
+        for name, v in combined.items()
+    }
+    return ensembles, weights
 
-    One set of weights serves all series, so an ensemble of coherent forecasts is coherent.
-    """
-    count = len(record.origins)
-    weights, remarks = {ENSEMBLE: published(record)}, {ENSEMBLE: np.full(count, "")}
-    for scheme in record.settings.compare:
-        found = [SCHEMES[scheme](record, number) for number in range(count)]
-        name = f"{ENSEMBLE}_{scheme}"
-        weights[name] = np.array([equal(record, 0) if row is None else row for row in found])
-        judged = (scheme == "threshold") & np.isfinite(record.entropies).any(axis=1)
+
+def combine(members: Members, names: list[str]) -> tuple[dict[str, Floats], pd.DataFrame]:
+    """One set of weights serves all series, so an ensemble of coherent forecasts is coherent."""
+    count = len(members.origins)
+    weights, remarks = {ENSEMBLE: accuracy_weights(members)}, {ENSEMBLE: np.full(count, "")}
+    for scheme in members.settings.compare:
+        found = [SCHEMES[scheme](members, number) for number in range(count)]
+        name = ensemble_name(scheme)
+        weights[name] = np.array([equal(members, 0) if row is None else row for row in found])
+        judged = (scheme == "threshold") & np.isfinite(members.entropies).any(axis=1)
         given_up = [row is None for row in found]
         remarks[name] = np.where(given_up, np.where(judged, NONE_REACHED, TOO_FEW), "")
     cells = pd.MultiIndex.from_product(
-        [list(weights), month_texts(record.origins), members], names=["ensemble", "origin", "model"]
+        [list(weights), members.calendar.texts(members.origins), names],
+        names=["ensemble", "origin", "model"],
     )
     columns = {
-        "entropy": np.tile(record.entropies.ravel(), len(weights)),
+        "entropy": np.tile(members.entropies.ravel(), len(weights)),
         "weight": np.ravel(list(weights.values())),
-        "remark": np.repeat(list(remarks.values()), len(members)),
+        "remark": np.repeat(list(remarks.values()), len(names)),
     }
-    forecasts = {n: np.einsum("om,msoh->soh", w, record.forecasts) for n, w in weights.items()}
+    forecasts = {n: np.einsum("om,msoh->soh", w, members.forecasts) for n, w in weights.items()}
     return forecasts, pd.DataFrame(columns, cells).reset_index()

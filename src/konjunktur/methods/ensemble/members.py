@@ -1,11 +1,12 @@
-"""The members' record: their errors, and what was known of them at each origin."""
+"""The ensemble's members: their errors, and what was known of them at each origin."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, Ints, even_sample, known_mean
+from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints, even_sample, known_mean
+from konjunktur.calendar import Calendar
 from konjunktur.methods.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
 from konjunktur.study.methods import Ensemble
 
@@ -18,22 +19,23 @@ class Members:
     forecasts: Floats  # member x series x origin x horizon
     outcomes: Floats  # series x origin x horizon
     origins: Ints
+    calendar: Calendar
     settings: Ensemble
 
     @property
-    def members(self) -> int:
+    def count(self) -> int:
         return len(self.forecasts)
 
     @cached_property
     def errors(self) -> Floats:
         errors = self.outcomes - self.forecasts
         # What rounding leaves of a constant series' zero errors is no signal.
-        errors[np.abs(errors) < 1e-9 * np.abs(self.outcomes)] = 0
+        errors[np.abs(errors) < NEGLIGIBLE * np.abs(self.outcomes)] = 0
         return errors
 
     @cached_property
-    def target_months(self) -> Ints:
-        """Origin x horizon."""
+    def targets(self) -> Ints:
+        """The period that each origin and horizon forecasts."""
         return self.origins[:, None] + np.arange(1, self.outcomes.shape[2] + 1)
 
     @cached_property
@@ -42,7 +44,7 @@ class Members:
 
     def known_at(self, number: int) -> Bools:
         """The cells of origin x horizon whose outcome is known at the origin with this number."""
-        return self.observed & (self.target_months <= self.origins[number])
+        return self.observed & (self.targets <= self.origins[number])
 
     def products(self, values: Floats) -> Floats:
         """Sums over the series of each pair's product, as origin x horizon x row x row."""
@@ -66,7 +68,7 @@ class Members:
     @cached_property
     def entropies(self) -> Floats:
         """Origin x member, averaged over the series. NaN while errors are few."""
-        entropies = np.full((len(self.origins), self.members), np.nan)
+        entropies = np.full((len(self.origins), self.count), np.nan)
         for number in range(FEWEST_ERRORS, len(self.origins)):
             entropies[number] = known_mean(spectral_entropy(self.recent_errors(number)), 1, np.nan)
         return entropies

@@ -1,4 +1,4 @@
-"""The pure weighting schemes, kept beside the published one for comparison.
+"""The pure weighting schemes, kept beside the one by accuracy for comparison.
 
 Each gives the weights at one origin, or None where it has nothing to go by.
 """
@@ -13,28 +13,29 @@ from konjunktur.methods.ensemble.members import Members
 from konjunktur.study.methods import Scheme
 
 SEARCH_SERIES = 100
+FEWEST_CELLS_A_MEMBER = 5
 
 
-def equal(record: Members, number: int) -> Floats:
-    return np.full(record.members, 1 / record.members)
+def equal(members: Members, number: int) -> Floats:
+    return np.full(members.count, 1 / members.count)
 
 
-def threshold(record: Members, number: int) -> Floats | None:
+def threshold(members: Members, number: int) -> Floats | None:
     """In proportion to the share of past windows in which a member's entropy reached the threshold.
 
     The idea is Bedi's (2022), which gives no formula; this reading is ours.
     """
-    hits = (record.entropies[: number + 1] >= record.settings.threshold).sum(axis=0)
+    hits = (members.entropies[: number + 1] >= members.settings.threshold).sum(axis=0)
     return hits / hits.sum() if hits.any() else None
 
 
-def max_entropy(record: Members, number: int) -> Floats | None:
+def max_entropy(members: Members, number: int) -> Floats | None:
     """The point on the simplex whose combined errors have the highest mean entropy."""
     from scipy.optimize import minimize
 
     if number < FEWEST_ERRORS:
         return None
-    waves = spectra(record.recent_errors(number, SEARCH_SERIES))
+    waves = spectra(members.recent_errors(number, SEARCH_SERIES))
     waves = waves[:, waves.any(axis=2).all(axis=0)]
     if not waves.size:
         return None
@@ -49,26 +50,26 @@ def max_entropy(record: Members, number: int) -> Floats | None:
 
     best = minimize(
         loss_and_gradient,
-        equal(record, number),
+        equal(members, number),
         jac=True,
         method="SLSQP",
-        bounds=[(0, 1)] * record.members,
+        bounds=[(0, 1)] * members.count,
         constraints={"type": "eq", "fun": lambda w: w.sum() - 1, "jac": np.ones_like},
     ).x.clip(0)
     return best / best.sum()
 
 
-def least_squares(record: Members, number: int) -> Floats | None:
+def least_squares(members: Members, number: int) -> Floats | None:
     """Unbounded weights, from the regression of the outcomes on the forecasts."""
-    known = record.known_at(number)
-    if known.sum() * record.outcomes.shape[0] < 5 * record.members:
+    known = members.known_at(number)
+    if known.sum() * members.outcomes.shape[0] < FEWEST_CELLS_A_MEMBER * members.count:
         return None
-    products = record.forecast_products[known].sum(axis=0)
+    products = members.forecast_products[known].sum(axis=0)
     return np.linalg.lstsq(products[:-1, :-1], products[:-1, -1], rcond=1e-10)[0]
 
 
-def inverse_mse(record: Members, number: int) -> Floats | None:
-    squares = record.error_products[record.known_at(number)].sum(axis=0).diagonal()
+def inverse_mse(members: Members, number: int) -> Floats | None:
+    squares = members.error_products[members.known_at(number)].sum(axis=0).diagonal()
     if not squares.any():
         return None
     inverse = 1 / (squares + 1e-12 * squares.max())

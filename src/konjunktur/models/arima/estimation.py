@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from konjunktur.arrays import Floats, Ints
+from konjunktur.calendar import YEAR
 from konjunktur.models.arima import kernel
-from konjunktur.months import YEAR
 
 TOLERANCE = 1e-3
 # Hyndman and Khandakar (2008) reject a model with a root this near the unit circle.
 SMALLEST_ROOT = 1.01
+# At zero the seasonal AR and MA factors cancel. A slowly changing season has both well above it.
+SEASONAL_START = 1.1, 0.6
 
 
 class Order(NamedTuple):
@@ -23,14 +25,21 @@ class Order(NamedTuple):
     D: int = 0
     Q: int = 0
     constant: bool = False
+    season: int = YEAR  # periods
 
     def __str__(self) -> str:
         constant = (" with drift" if self.d + self.D else " with mean") if self.constant else ""
-        return f"({self.p},{self.d},{self.q})({self.P},{self.D},{self.Q})12{constant}"
+        return f"({self.p},{self.d},{self.q})({self.P},{self.D},{self.Q}){self.season}{constant}"
 
     @property
     def shape(self) -> Ints:
-        return np.array([self.p, self.q, self.P, self.Q, self.constant], dtype=np.int64)
+        return np.array(
+            [self.p, self.q, self.P, self.Q, self.constant, self.season], dtype=np.int64
+        )
+
+    @property
+    def differencing(self) -> Floats:
+        return difference_operator(self.d, self.D, self.season)
 
     @property
     def terms(self) -> list[str]:
@@ -66,7 +75,7 @@ class Estimate(NamedTuple):
         return dict(zip(self.order.terms, values.tolist(), strict=True))
 
     def has_safe_roots(self) -> bool:
-        for terms, spacing in zip(self.factors(), (1, 1, YEAR, YEAR), strict=True):
+        for terms, spacing in zip(self.factors(), (1, 1, *[self.order.season] * 2), strict=True):
             inverse_roots = np.roots([1, *-terms]) if len(terms) > 1 else terms
             if (np.abs(inverse_roots) * SMALLEST_ROOT**spacing > 1).any():
                 return False
@@ -74,7 +83,7 @@ class Estimate(NamedTuple):
 
     def forecast(self, series: Floats, horizon: int) -> Floats:
         """Forecasts from the end of `series`, which may be longer than the one fitted."""
-        operator = difference_operator(self.order.d, self.order.D)
+        operator = self.order.differencing
         stationary, ahead = np.convolve(series, operator, "valid"), np.empty(horizon)
         kernel.run_filter(stationary, self.free, self.order.shape, stationary.copy(), ahead)
         kernel.undo_differences(series, operator, ahead)
@@ -82,16 +91,16 @@ class Estimate(NamedTuple):
 
 
 @cache
-def difference_operator(d: int, seasonal_d: int) -> Floats:
+def difference_operator(d: int, seasonal_d: int, season: int) -> Floats:
     operator = np.ones(1)
-    for lag in [1] * d + [YEAR] * seasonal_d:
+    for lag in [1] * d + [season] * seasonal_d:
         operator = np.convolve(operator, [1, *[0] * (lag - 1), -1])
     return operator
 
 
 def estimate(series: Floats, order: Order, tolerance: float = TOLERANCE) -> Estimate:
     """Exact maximum likelihood on the differenced series."""
-    stationary = np.convolve(series, difference_operator(order.d, order.D), "valid")
+    stationary = np.convolve(series, order.differencing, "valid")
     spread = float(np.sqrt(stationary @ stationary / len(stationary)))
     free = np.zeros(order.p + order.q + order.P + order.Q + order.constant)
     if spread < 1e-12:  # A line or an exact season: differencing alone forecasts it.
@@ -100,8 +109,7 @@ def estimate(series: Floats, order: Order, tolerance: float = TOLERANCE) -> Esti
     if order.constant:
         free[-1] = stationary.mean()
     if order.P and order.Q and not order.D:
-        # At zero the two factors cancel. A slowly changing season has both well above it.
-        free[order.p + order.q], free[order.p + order.q + order.P] = 1.1, 0.6
+        free[order.p + order.q], free[order.p + order.q + order.P] = SEASONAL_START
     log_likelihood = kernel.maximise(stationary, free, order.shape, tolerance)
     if order.constant:
         free[-1] *= spread

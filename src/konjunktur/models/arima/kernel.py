@@ -1,11 +1,11 @@
 """The exact Gaussian likelihood of a seasonal ARMA process, and its maximum.
 
-The Kalman filter runs as Chandrasekhar recursions, which cost O(r) a month for a state of size
+The Kalman filter runs as Chandrasekhar recursions, which cost O(r) a step for a state of size
 r (Mélard 1984, Algorithm AS 197). The likelihood is written as a sum of squares and minimised by
 Levenberg-Marquardt over partial autocorrelations, so every trial is stationary and invertible.
 
-`shape` is (p, q, P, Q, 1 if there is a mean). Free parameters follow in that order. Plain loops
-compile several times faster than array expressions.
+`shape` is (p, q, P, Q, 1 if there is a mean, the periods in a season). Free parameters follow in
+that order. Plain loops compile several times faster than array expressions.
 """
 
 import math
@@ -15,7 +15,6 @@ from numba import njit
 
 from konjunktur.arrays import Floats, Ints
 
-SEASON = 12
 LARGEST_PARTIAL = 0.9999
 # Above this variance of the pure AR, doubles lose too many digits of the autocovariances.
 LARGEST_PLAIN_VARIANCE = 1e6
@@ -42,14 +41,15 @@ def polynomial(free: Floats, shape: Ints, side: np.int64) -> Floats:
     """The product of the plain and the seasonal factor: side 0 is AR and side 1 is MA."""
     plain = factor(free, side * shape[0], shape[side])
     seasonal = factor(free, shape[0] + shape[1] + side * shape[2], shape[2 + side])
-    product = np.empty(1 + len(plain) + SEASON * len(seasonal))
+    season = shape[5]
+    product = np.empty(1 + len(plain) + season * len(seasonal))
     for lag in range(len(product)):
         product[lag] = 0.0
     for year in range(len(seasonal) + 1):
         outer = -seasonal[year - 1] if year else 1.0
-        product[SEASON * year] += outer
+        product[season * year] += outer
         for lag in range(len(plain)):
-            product[SEASON * year + lag + 1] -= outer * plain[lag]
+            product[season * year + lag + 1] -= outer * plain[lag]
     return product
 
 
@@ -162,7 +162,7 @@ def run_filter(series: Floats, free: Floats, shape: Ints, errors: Floats, ahead:
     mean = free[len(free) - 1] if shape[4] else 0.0
     n, size = len(series), max(len(ar) - 1, len(ma))
     covariances = autocovariances(ar, ma, size + 1)
-    # The state is the forecast of the next `size` months. Each month shifts it by one place.
+    # The state is the forecast of the next `size` periods. Each period shifts it by one place.
     state, gain, update = np.empty(size), np.empty(size), np.empty(size)
     for i in range(size):
         state[i], gain[i], update[i] = 0.0, covariances[i + 1], covariances[i + 1]

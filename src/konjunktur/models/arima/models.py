@@ -10,12 +10,12 @@ import pandas as pd
 from pydantic import Field
 
 from konjunktur.arrays import Floats
+from konjunktur.calendar import YEAR, Calendar
 from konjunktur.history import History
 from konjunktur.models.arima.estimation import Estimate, Order, estimate
 from konjunktur.models.arima.search import stepwise
 from konjunktur.models.base import Model, Tables
 from konjunktur.models.shocks import without_shocks
-from konjunktur.months import YEAR
 
 Lags = Annotated[int, Field(ge=0, le=24)]
 Differences = Annotated[int, Field(ge=0, le=2)]
@@ -28,14 +28,16 @@ class ArimaModel(Model):
     _estimates: list[Estimate]
 
     @abstractmethod
-    def estimates(self, panel: list[Floats]) -> list[Estimate]: ...
+    def estimates(self, panel: list[Floats], calendar: Calendar) -> list[Estimate]: ...
 
     def series(self, history: History) -> list[Floats]:
-        values = without_shocks(history.values) if self.damp_shocks else history.values
+        values = (
+            without_shocks(history.values, history.calendar) if self.damp_shocks else history.values
+        )
         return [row[-length:] for row, length in zip(values, history.lengths, strict=True)]
 
     def fit(self, history: History, horizon: int) -> None:
-        self._estimates = self.estimates(self.series(history))
+        self._estimates = self.estimates(self.series(history), history.calendar)
 
     def predict(self, history: History, horizon: int) -> Floats:
         pairs = zip(self._estimates, self.series(history), strict=True)
@@ -59,11 +61,14 @@ class Sarima(ArimaModel):
     drift: bool = False
 
     def min_months(self, horizon: int) -> int:
-        return 2 * YEAR + sum(self.order) + YEAR * self.seasonal_order[1]
+        return YEAR * (2 + self.seasonal_order[1])
 
-    def estimates(self, panel: list[Floats]) -> list[Estimate]:
+    def min_periods(self, horizon: int, calendar: Calendar) -> int:
+        return super().min_periods(horizon, calendar) + sum(self.order)
+
+    def estimates(self, panel: list[Floats], calendar: Calendar) -> list[Estimate]:
         undifferenced = not (self.order[1] or self.seasonal_order[1])
-        order = Order(*self.order, *self.seasonal_order, self.drift or undifferenced)
+        order = Order(*self.order, *self.seasonal_order, self.drift or undifferenced, calendar.year)
         return [estimate(series, order) for series in panel]
 
 
@@ -88,10 +93,10 @@ class SarimaGrid(ArimaModel):
     def min_months(self, horizon: int) -> int:
         return YEAR * (3 + self.seasonal_differences)
 
-    def estimates(self, panel: list[Floats]) -> list[Estimate]:
+    def estimates(self, panel: list[Floats], calendar: Calendar) -> list[Estimate]:
         d, seasonal_d = self.differences, self.seasonal_differences
         grid = [
-            Order(p, d, q, seasonal_p, seasonal_d, seasonal_q, d + seasonal_d == 0)
+            Order(p, d, q, seasonal_p, seasonal_d, seasonal_q, d + seasonal_d == 0, calendar.year)
             for p, q, seasonal_p, seasonal_q in product(
                 self.ar, self.ma, self.seasonal_ar, self.seasonal_ma
             )
@@ -124,8 +129,8 @@ class AutoArima(ArimaModel):
     def min_months(self, horizon: int) -> int:
         return 3 * YEAR
 
-    def estimates(self, panel: list[Floats]) -> list[Estimate]:
+    def estimates(self, panel: list[Floats], calendar: Calendar) -> list[Estimate]:
         return [
-            stepwise(series, self.max_order, self.max_seasonal_order, self.drift)
+            stepwise(series, calendar, self.max_order, self.max_seasonal_order, self.drift)
             for series in panel
         ]

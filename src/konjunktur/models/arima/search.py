@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from konjunktur.arrays import Floats
+from konjunktur.calendar import Calendar
 from konjunktur.models.arima.estimation import Estimate, Order, estimate
 from konjunktur.timeseries.stationarity import differences_needed
 
@@ -22,9 +23,11 @@ def neighbours(order: Order) -> Iterator[Order]:
     yield order._replace(constant=not order.constant)
 
 
-def stepwise(series: Floats, max_order: int, max_seasonal_order: int, drift: bool) -> Estimate:
+def stepwise(
+    series: Floats, calendar: Calendar, max_order: int, max_seasonal_order: int, drift: bool
+) -> Estimate:
     """Choose the differences by tests, then walk to the neighbouring order with a lower AICc."""
-    d, seasonal_d = (int(count[0]) for count in differences_needed(series[np.newaxis]))
+    d, seasonal_d = (int(count[0]) for count in differences_needed(series[np.newaxis], calendar))
     constant = d + seasonal_d <= drift
     tried: set[Order] = set()
 
@@ -41,9 +44,9 @@ def stepwise(series: Floats, max_order: int, max_seasonal_order: int, drift: boo
         candidate = estimate(series, order, SEARCH_TOLERANCE)
         return candidate if candidate.aicc < than and candidate.has_safe_roots() else None
 
-    best = estimate(series, Order(0, d, 0, 0, seasonal_d, 0, d + seasonal_d == 0))
+    best = estimate(series, Order(0, d, 0, 0, seasonal_d, 0, d + seasonal_d == 0, calendar.year))
     for p, q, seasonal_p, seasonal_q in STARTS:
-        start = Order(p, d, q, seasonal_p, seasonal_d, seasonal_q, constant)
+        start = Order(p, d, q, seasonal_p, seasonal_d, seasonal_q, constant, calendar.year)
         best = better(start, best.aicc) or best
     while True:
         found = (better(order, best.aicc) for order in neighbours(best.order))

@@ -1,4 +1,4 @@
-"""The networks. Each takes a window of month x channel, and a few inputs beside it."""
+"""The networks. Each takes a window of period x channel, and a few inputs beside it."""
 
 from itertools import pairwise
 
@@ -22,9 +22,11 @@ class Network(nn.Module):
         activation: str,
     ) -> None:
         super().__init__()
-        months, channels = window
+        periods, channels = window
         self.reader = CELLS[cell](channels, hidden[0], batch_first=True) if cell else None
-        sizes = [hidden[0] + extras, *hidden[1:]] if cell else [months * channels + extras, *hidden]
+        sizes = (
+            [hidden[0] + extras, *hidden[1:]] if cell else [periods * channels + extras, *hidden]
+        )
         layers: list[nn.Module] = []
         for size, following in pairwise(sizes):
             layer = nn.Linear(size, following)

@@ -3,13 +3,13 @@
 import pandas as pd
 
 from konjunktur.arrays import Floats, Ints
-from konjunktur.months import YEAR, month_texts
+from konjunktur.calendar import YEAR, Calendar
 
 FITTED_MONTHS = YEAR
 
 
-def fitted_table(fitted: Floats, months: Ints) -> pd.DataFrame:
+def fitted_table(fitted: Floats, periods: Ints, calendar: Calendar) -> pd.DataFrame:
     cells = pd.MultiIndex.from_product(
-        [range(len(fitted)), month_texts(months)], names=["row", "month"]
+        [range(len(fitted)), calendar.texts(periods)], names=["row", calendar.unit]
     )
     return pd.DataFrame({"value": fitted.ravel()}, cells).reset_index()

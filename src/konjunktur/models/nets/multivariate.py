@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from konjunktur.arrays import Floats, ratio
+from konjunktur.arrays import Floats, Tables, ratio
+from konjunktur.calendar import Calendar
 from konjunktur.history import History
-from konjunktur.models.base import Tables
 from konjunktur.models.nets.fitted import FITTED_MONTHS, fitted_table
 from konjunktur.models.nets.settings import NetModel
 from konjunktur.models.systems import SystemModel, lag_windows
@@ -33,7 +33,7 @@ class SystemNet:
 
 
 class Ann(NetModel, SystemModel):
-    """`lags` months of k series in, all k next values out, applied recursively. One net a group."""
+    """One net a group: `lags` values of k series in, the next of each out, run recursively."""
 
     family = "ann"
     lags: PositiveInt = 3
@@ -43,10 +43,10 @@ class Ann(NetModel, SystemModel):
 
     _fitted: pd.DataFrame
 
-    def fit_system(self, system: Floats, series_count: int) -> SystemNet:
+    def fit_system(self, system: Floats, series_count: int, calendar: Calendar) -> SystemNet:
         from konjunktur.models.nets.training import Examples, train
 
-        held_out = self.held_out(len(system))
+        held_out = self.held_out(len(system), calendar)
         centre, spread = system[~held_out].mean(axis=0), system[~held_out].std(axis=0)
         standard = ratio(system - centre, spread)
         windows = lag_windows(standard, self.lags)
@@ -66,9 +66,9 @@ class Ann(NetModel, SystemModel):
 
     def fit(self, history: History, horizon: int) -> None:
         super().fit(history, horizon)
-        months = history.months[-FITTED_MONTHS:]
-        fitted = np.hstack([self.predict(history.until(month - 1), 1) for month in months])
-        self._fitted = fitted_table(fitted, months)
+        periods = history.periods[-history.calendar.periods(FITTED_MONTHS) :]
+        fitted = np.hstack([self.predict(history.until(period - 1), 1) for period in periods])
+        self._fitted = fitted_table(fitted, periods, history.calendar)
 
     def tables(self) -> Tables:
         return super().tables() | {"fitted": self._fitted}

@@ -6,7 +6,10 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from konjunktur.arrays import Bools
+from konjunktur.calendar import Calendar
 from konjunktur.models.base import Model
+
+FEWEST_MONTHS = 30
 
 
 class NetModel(Model):
@@ -27,11 +30,14 @@ class NetModel(Model):
     seeds: PositiveInt = 1
 
     def min_months(self, horizon: int) -> int:
-        return 30 + horizon + max(self.lags - 12, 0)
+        return FEWEST_MONTHS + horizon
 
-    def held_out(self, months: int) -> Bools:
-        """Which of so many months validate: an example belongs to the month of its outcome."""
-        from_end = np.arange(months)[::-1]
+    def min_periods(self, horizon: int, calendar: Calendar) -> int:
+        return super().min_periods(horizon, calendar) + max(self.lags - calendar.year, 0)
+
+    def held_out(self, length: int, calendar: Calendar) -> Bools:
+        """Which of so many periods validate: an example belongs to the period of its outcome."""
+        from_end = np.arange(length)[::-1]
         if self.validation == "last":
-            return from_end < min(self.validation_months, months // 4)
+            return from_end < min(calendar.periods(self.validation_months), length // 4)
         return from_end % 10 == 9

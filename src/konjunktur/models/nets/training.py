@@ -15,6 +15,8 @@ from konjunktur.models.nets.settings import NetModel
 
 # Initial weights come from torch's global generator, which a Dask worker's threads share.
 SEEDING = Lock()
+# Every few epochs without a gain, the learning rate shrinks to this share.
+PLATEAU_EPOCHS, PLATEAU_SHRINKAGE = 3, 0.6
 Batch = tuple[Floats, Floats]
 
 
@@ -80,9 +82,9 @@ def train_one(
             best_epoch, best_error, best_weights = epoch, error, deepcopy(net.state_dict())
         elif epoch - best_epoch >= settings.patience:
             break
-        elif (epoch - best_epoch) % 3 == 2:
+        elif (epoch - best_epoch) % PLATEAU_EPOCHS == PLATEAU_EPOCHS - 1:
             # Smaller steps settle where larger ones only circle.
-            optimiser.param_groups[0]["lr"] *= 0.6
+            optimiser.param_groups[0]["lr"] *= PLATEAU_SHRINKAGE
     net.load_state_dict(best_weights)
     table = pd.DataFrame(curve, columns=["seed", "epoch", "in_sample", "validation"])
     return net, table.assign(best=table["epoch"] == best_epoch)

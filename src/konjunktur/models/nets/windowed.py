@@ -1,4 +1,4 @@
-"""Nets that read one series' last months and are pooled over all series."""
+"""Nets that read one series' last periods and are pooled over all series."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from konjunktur.arrays import Floats, Ints, group_mean
+from konjunktur.arrays import Floats, Ints, Tables, group_mean
 from konjunktur.history import History
-from konjunktur.models.base import Tables
 from konjunktur.models.covariates import Standardiser
-from konjunktur.models.movements import Movements, movement_scale
+from konjunktur.models.movements import LONG_RUN_MONTHS, Movements, movement_scale
 from konjunktur.models.nets.fitted import FITTED_MONTHS, fitted_table
 from konjunktur.models.nets.settings import NetModel
 from konjunktur.models.pooled.common import CommonRule, fit_common, predict_common, reach
-from konjunktur.months import YEAR
 
 if TYPE_CHECKING:
     from konjunktur.models.nets.training import Committee
+
+# In typical surprises. Inputs are divided by these, to be about 1.
+LARGE_GAP, LARGE_SEASON = 20, 3
 
 
 @dataclass
@@ -32,9 +33,9 @@ class Windows:
 
     @cached_property
     def channels(self) -> Floats:
-        """Series x month x channel."""
+        """Series x period x channel."""
         moves = self.movements
-        channels = [moves.surprises, moves.season[:, : moves.length] / 3]
+        channels = [moves.surprises, moves.season[:, : moves.length] / LARGE_SEASON]
         if len(moves.surprises) > 1:
             channels.append(group_mean(moves.surprises, moves.history.groups))
         channels += [np.broadcast_to(x, moves.surprises.shape) for x in moves.history.covariates]
@@ -42,12 +43,12 @@ class Windows:
 
     @cached_property
     def extras(self) -> Floats:
-        """Step x series x month x input."""
+        """Step x series x period x input."""
         moves = self.movements
-        gap = np.tanh(moves.gap(10 * YEAR) / 20) * 2
+        gap = np.tanh(moves.gap(LONG_RUN_MONTHS) / LARGE_GAP) * 2
         by_step = [
             [
-                moves.upcoming(moves.season, step) / (3 * step**0.5),
+                moves.upcoming(moves.season, step) / (LARGE_SEASON * step**0.5),
                 moves.upcoming(moves.season_shift, step) / step**0.5,
                 moves.drift,
                 gap,
@@ -59,10 +60,10 @@ class Windows:
     def __call__(
         self, steps: Ints, rows: Ints, origins: Ints, signs: Ints
     ) -> tuple[Floats, Floats]:
-        months = np.maximum(origins[:, None] + np.arange(1 - self.lags, 1), 0)
+        periods = np.maximum(origins[:, None] + np.arange(1 - self.lags, 1), 0)
         extras = signs[:, None] * self.extras[steps, rows, origins]
         return (
-            signs[:, None, None] * self.channels[rows[:, None], months],
+            signs[:, None, None] * self.channels[rows[:, None], periods],
             np.column_stack([extras, (steps + 1) / self.horizon]),
         )
 
@@ -92,7 +93,7 @@ class WindowedNet(NetModel):
     def fit(self, history: History, horizon: int) -> None:
         from konjunktur.models.nets.training import Examples, train
 
-        held_out = self.held_out(len(history.months))
+        held_out = self.held_out(len(history.periods), history.calendar)
         self._scale, self._horizon = movement_scale(history, ~held_out), horizon
         self._standardiser = Standardiser.fit(history, self.covariates, ~held_out)
         windows = self.windows(history)
@@ -104,7 +105,7 @@ class WindowedNet(NetModel):
         steps, rows, origins, signs = cells
         examples = Examples(
             lambda drawn: windows(*cells[:, drawn]),
-            (signs * outcomes[steps, rows, origins] / reach(steps + 1))[:, None],
+            (signs * outcomes[steps, rows, origins] / reach(steps + 1, history.calendar))[:, None],
             held_out[origins + steps + 1],
         )
         self._common = fit_common(windows.movements, horizon)
@@ -112,7 +113,7 @@ class WindowedNet(NetModel):
         self._fitted = {"fitted": self.fitted(windows), "seed_spread": self.seed_spread(windows)}
 
     def outcomes(self, windows: Windows, horizon: int, origin: int) -> Floats:
-        """Predicted outcomes of seed x series x step, from the month with index `origin`."""
+        """Predicted outcomes of seed x series x step, from the period with index `origin`."""
         rows, steps = np.indices((len(self._scale), horizon)).reshape(2, -1)
         origins, ones = np.full_like(rows, origin), np.ones_like(rows)
         outputs = np.mean(
@@ -122,12 +123,14 @@ class WindowedNet(NetModel):
             ],
             axis=0,
         )
-        outcomes = (outputs[..., 0] * reach(steps + 1)).reshape(self.seeds, -1, horizon)
+        calendar = windows.movements.calendar
+        outcomes = (outputs[..., 0] * reach(steps + 1, calendar)).reshape(self.seeds, -1, horizon)
         if len(self._scale) == 1:
             return outcomes
         linear = predict_common(self._common[:horizon], windows.movements, origin)
-        doubt = self.common_months / (self.common_months + windows.movements.length)
-        return outcomes + doubt * (linear - outcomes.mean(axis=1, keepdims=True))
+        months = windows.movements.length * calendar.months
+        shrinkage = self.common_months / (self.common_months + months)
+        return outcomes + shrinkage * (linear - outcomes.mean(axis=1, keepdims=True))
 
     def predict(self, history: History, horizon: int) -> Floats:
         windows = self.windows(history)
@@ -135,18 +138,16 @@ class WindowedNet(NetModel):
         return windows.movements.forecasts(outcomes.mean(axis=0))
 
     def fitted(self, windows: Windows) -> pd.DataFrame:
-        """One-step forecasts inside the sample, for its last months."""
-        moves = windows.movements
-        months = np.arange(moves.length - FITTED_MONTHS, moves.length)
-        outcomes = np.hstack(
-            [self.outcomes(windows, 1, month - 1).mean(0) for month in months.tolist()]
-        )
+        """One-step forecasts inside the sample, for its last periods."""
+        moves, calendar = windows.movements, windows.movements.calendar
+        last = np.arange(moves.length - calendar.periods(FITTED_MONTHS), moves.length)
+        outcomes = np.hstack([self.outcomes(windows, 1, at - 1).mean(0) for at in last.tolist()])
         values = moves.history.values
-        fitted = values[:, months - 1] + self._scale * (outcomes + moves.season[:, months])
-        return fitted_table(fitted, moves.history.months[months])
+        fitted = values[:, last - 1] + self._scale * (outcomes + moves.season[:, last])
+        return fitted_table(fitted, moves.history.periods[last], calendar)
 
     def seed_spread(self, windows: Windows) -> pd.DataFrame:
-        """The seeds' standard deviation at the last origin, in typical monthly surprises."""
+        """The seeds' standard deviation at the last origin, in typical surprises."""
         outcomes = self.outcomes(windows, self._horizon, windows.movements.length - 1)
         steps = np.arange(1, self._horizon + 1)
         return pd.DataFrame({"horizon": steps, "spread": outcomes.std(axis=0).mean(axis=0)})

@@ -7,10 +7,13 @@ import pandas as pd
 from pydantic import Field
 from threadpoolctl import threadpool_limits
 
-from konjunktur.arrays import Floats
-from konjunktur.models.base import Tables
+from konjunktur.arrays import Floats, Tables
 from konjunktur.models.pooled.direct import DirectModel, Rows
 from konjunktur.models.pooled.huber import huber_ridge
+
+START_SHRINKAGE = 0.1
+RESIDUAL_CAP = 2.5  # in mean absolute residuals
+ENOUGH_ROWS = 5000
 
 
 class Boosting(DirectModel):
@@ -29,33 +32,33 @@ class Boosting(DirectModel):
     def fit_own(self, rows: Rows) -> Any:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        start, _ = huber_ridge(rows.inputs, rows.outcome, rows.weights, 0.1, rounds=1)
+        start, _ = huber_ridge(rows.inputs, rows.outcome, rows.weights, START_SHRINKAGE, rounds=1)
         # Drawing recent rows more often stands in for weights, which the trees are slow with.
         chances = rows.weights / rows.weights.max()
         chances *= min(1, self.max_rows / chances.sum())
         drawn = np.random.default_rng(0).random(len(chances)) < chances
         rest = (rows.outcome - rows.inputs @ start)[drawn]
-        limit = 2.5 * np.abs(rest).mean()
+        limit = RESIDUAL_CAP * np.abs(rest).mean()
         trees = HistGradientBoostingRegressor(
             max_iter=self.trees,
             max_leaf_nodes=self.leaves,
             # A small panel has little more to teach than the line has learnt.
-            learning_rate=self.learning_rate * min(1, len(rest) / 5000),
+            learning_rate=self.learning_rate * min(1, len(rest) / ENOUGH_ROWS),
             min_samples_leaf=40,
             max_bins=63,
             max_features=0.3,
             early_stopping=False,
             random_state=0,
         )
-        inputs = np.column_stack([rows.inputs[drawn], rows.calendar_months[drawn]])
+        inputs = np.column_stack([rows.inputs[drawn], rows.seasons[drawn]])
         with threadpool_limits(1):
             trees.fit(inputs, np.clip(rest, -limit, limit))
         return start, trees
 
-    def predict_own(self, rule: Any, inputs: Floats, calendar_month: int) -> Floats:
+    def predict_own(self, rule: Any, inputs: Floats, season: int) -> Floats:
         start, trees = rule
-        month = np.full(len(inputs), calendar_month)
-        return inputs @ start + trees.predict(np.column_stack([inputs, month]))
+        seasons = np.full(len(inputs), season)
+        return inputs @ start + trees.predict(np.column_stack([inputs, seasons]))
 
     def tables(self) -> Tables:
         rows = [

@@ -6,11 +6,12 @@ from typing import Self
 import numpy as np
 
 from konjunktur.arrays import Floats, Ints, known_mean, typical_size
+from konjunktur.calendar import Calendar
 from konjunktur.models.movements import Movements
 from konjunktur.models.pooled.huber import huber_ridge
 from konjunktur.models.pooled.inputs import Columns, Momentum
 
-# The mean has one observation a month, so it is drawn toward a rule of thumb: this share of the
+# The mean has one observation a period, so it is drawn toward a rule of thumb: this share of the
 # recent surprises and of the year's drift carries on, and fades by DAMPING a month.
 CARRIED_ON = {"recent": 0.3, "drift": 0.4}
 DAMPING = 0.9
@@ -21,9 +22,10 @@ HALF_LIFE, PRIOR_MONTHS = 120.0, 10.0
 COVARIATE_PENALTY = 4
 
 
-def reach(steps: int | Ints) -> Floats:
-    """How far a fading monthly movement carries over so many months."""
-    return (1 - np.power(DAMPING, steps)) / (1 - DAMPING)
+def reach(steps: int | Ints, calendar: Calendar) -> Floats:
+    """How far one period's fading movement carries over so many periods."""
+    damping = calendar.decay(DAMPING)
+    return (1 - np.power(damping, steps)) / (1 - damping)
 
 
 @dataclass(frozen=True)
@@ -33,20 +35,21 @@ class CommonRule:
     coefficients: Floats
 
     @classmethod
-    def fit(
-        cls, columns: Columns, outcome: Floats, weights: Floats, step: int, prior_months: float
-    ) -> Self:
-        known = np.isfinite(outcome)
-        inputs = np.column_stack(list(columns.values()))[known]
+    def fit(cls, inputs: Momentum, step: int, half_life: float, prior_months: float) -> Self:
+        history, columns = inputs.movements.history, inputs.common(step)
+        outcome = known_mean(inputs.movements.outcome(step), 0, np.nan)
+        known, calendar = np.isfinite(outcome), history.calendar
+        weights = calendar.discount(history.origin - history.periods, half_life)[known]
+        rows = np.column_stack(list(columns.values()))[known]
         seasonal = [name.startswith("season") for name in columns]
-        limits = np.where(seasonal, np.inf, MOMENTUM_LIMIT * typical_size(inputs.T))
-        inputs = np.clip(inputs, -limits, limits)
-        prior = reach(step) * np.array([CARRIED_ON.get(name, 0.0) for name in columns])
-        rest = outcome[known] - inputs @ prior
-        # Outcomes over `step` months overlap, and so say less than their number suggests.
+        limits = np.where(seasonal, np.inf, MOMENTUM_LIMIT * typical_size(rows.T))
+        rows = np.clip(rows, -limits, limits)
+        prior = reach(step, calendar) * np.array([CARRIED_ON.get(name, 0.0) for name in columns])
+        rest = outcome[known] - rows @ prior
+        # Outcomes over `step` periods overlap, and so say less than their number suggests.
         covariates = np.array([name.startswith("covariate") for name in columns])
-        months = prior_months * step * np.where(covariates, COVARIATE_PENALTY, 1)
-        learnt, _ = huber_ridge(inputs, rest, weights[known], months / known.sum(), rounds=5)
+        periods = prior_months * step * np.where(covariates, COVARIATE_PENALTY, 1)
+        learnt, _ = huber_ridge(rows, rest, weights, periods / known.sum(), rounds=5)
         return cls(list(columns), limits, prior + learnt)
 
     def predict(self, columns: Columns) -> Floats:
@@ -61,21 +64,11 @@ def fit_common(
     prior_months: float = PRIOR_MONTHS,
 ) -> list[CommonRule]:
     """One rule for each step."""
-    history, inputs = movements.history, Momentum(movements, slice(None))
-    weights = 0.5 ** ((history.origin - history.months) / half_life)
-    return [
-        CommonRule.fit(
-            inputs.common(step),
-            known_mean(movements.outcome(step), 0, np.nan),
-            weights,
-            step,
-            prior_months,
-        )
-        for step in range(1, horizon + 1)
-    ]
+    inputs = Momentum(movements, slice(None))
+    return [CommonRule.fit(inputs, step, half_life, prior_months) for step in range(1, horizon + 1)]
 
 
 def predict_common(rules: list[CommonRule], movements: Movements, origin: int = -1) -> Floats:
-    """Each step's common outcome, from the month with index `origin`."""
+    """Each step's common outcome, from the period with index `origin`."""
     inputs = Momentum(movements, slice(origin, origin + 1 or None))
     return np.concatenate([rule.predict(inputs.common(step)) for step, rule in enumerate(rules, 1)])

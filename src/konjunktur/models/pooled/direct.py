@@ -21,7 +21,10 @@ from konjunktur.models.pooled.common import (
     predict_common,
 )
 from konjunktur.models.pooled.inputs import Columns, Inputs, nearest_neighbours
-from konjunktur.months import YEAR
+
+FEWEST_MONTHS = 18
+# Rows older than this many half-lives would weigh too little to matter.
+HALF_LIVES_KEPT = 4
 
 
 class Rows(NamedTuple):
@@ -31,7 +34,8 @@ class Rows(NamedTuple):
     inputs: Floats
     outcome: Floats
     weights: Floats
-    calendar_months: Ints
+    seasons: Ints  # the origin's month or quarter of the year
+    season_count: int
     series_count: int
 
 
@@ -63,10 +67,10 @@ class DirectModel(Model):
     def fit_own(self, rows: Rows) -> Any: ...
 
     @abstractmethod
-    def predict_own(self, rule: Any, inputs: Floats, calendar_month: int) -> Floats: ...
+    def predict_own(self, rule: Any, inputs: Floats, season: int) -> Floats: ...
 
     def min_months(self, horizon: int) -> int:
-        return 18 + horizon
+        return FEWEST_MONTHS + horizon
 
     def fit(self, history: History, horizon: int) -> None:
         self._scale = movement_scale(history)
@@ -74,8 +78,8 @@ class DirectModel(Model):
         movements = Movements.of(self._standardiser.apply(history), self._scale)
         self._common = fit_common(movements, horizon, self.common_half_life, self.prior_months)
         self._neighbours = nearest_neighbours(movements)
-        # Older rows would weigh under a sixteenth.
-        recent = slice(-int(4 * self.half_life) - horizon, None)
+        kept = history.calendar.periods(int(HALF_LIVES_KEPT * self.half_life))
+        recent = slice(-kept - horizon, None)
         inputs = Inputs(movements, recent, self._neighbours)
         steps = range(1, horizon + 1) if len(history.values) > 1 else []
         self._own = [self.fit_own(self.rows(inputs, step)) for step in steps]
@@ -85,13 +89,14 @@ class DirectModel(Model):
         outcome -= known_mean(outcome, 0)
         history, columns = inputs.movements.history, inputs.own(step)
         known = np.isfinite(outcome[:, inputs.at])
-        months = np.broadcast_to(history.months[inputs.at], known.shape)[known]
+        origins = np.broadcast_to(history.periods[inputs.at], known.shape)[known]
         return Rows(
             list(columns),
             apart_from_mean(columns).reshape(len(columns), -1).compress(known.ravel(), axis=1).T,
             outcome[:, inputs.at][known],
-            0.5 ** ((history.origin - months) / self.half_life),
-            months % YEAR,
+            history.calendar.discount(history.origin - origins, self.half_life),
+            origins % history.calendar.year,
+            history.calendar.year,
             len(outcome),
         )
 
@@ -101,7 +106,7 @@ class DirectModel(Model):
         outcomes = np.tile(predict_common(self._common, movements), (len(history.values), 1))
         for index, rule in enumerate(self._own):
             apart = apart_from_mean(inputs.own(index + 1))[..., 0].T
-            own = self.predict_own(rule, apart, history.origin % YEAR)
+            own = self.predict_own(rule, apart, history.origin % history.calendar.year)
             outcomes[:, index] += own - own.mean()
         return movements.forecasts(outcomes[:, :horizon])
 

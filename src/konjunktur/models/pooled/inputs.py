@@ -15,18 +15,25 @@ from konjunktur.arrays import (
     trailing_mean,
     trailing_sum,
 )
-from konjunktur.models.movements import Movements
-from konjunktur.months import YEAR
+from konjunktur.calendar import QUARTER, YEAR
+from konjunktur.models.movements import LONG_RUN_MONTHS, Movements
 
 NEIGHBOURS = 10
 # Neighbours come from at most this many series, which keeps the search linear in the panel.
 CANDIDATES = 4000
+SEARCH_BATCH = 500
+LIKENESS_MONTHS = 8 * YEAR
+# What a month keeps of each fading mean.
+MOMENTUM_DECAY, CLARITY_DECAY, EXCESS_DECAY = 0.7, 0.95, 0.93
+# Squared surprises and squared seasons, added to a denominator to shrink a young ratio toward 0.
+PERSISTENCE_PRIOR, EXCESS_PRIOR = 20, 0.5
+STANDING_LIMIT = 3
 Columns = dict[str, Floats]
 
 
 def nearest_neighbours(movements: Movements) -> sparse.csr_array:
     """The matrix that averages, for each series, those whose surprises resemble its own."""
-    recent = movements.surprises[:, -8 * YEAR :]
+    recent = movements.surprises[:, -movements.calendar.periods(LIKENESS_MONTHS) :]
     own = recent - recent.mean(axis=0)
     own = own - own.mean(axis=1, keepdims=True)
     own = ratio(own, np.linalg.norm(own, axis=1, keepdims=True))
@@ -34,18 +41,11 @@ def nearest_neighbours(movements: Movements) -> sparse.csr_array:
     candidates = np.arange(count)[even_sample(count, CANDIDATES)]
     wanted = min(NEIGHBOURS, max(count // 3, 1))
     nearest = []
-    for rows in np.array_split(np.arange(count), -(-count // 500)):
+    for rows in np.array_split(np.arange(count), -(-count // SEARCH_BATCH)):
         distance = np.where(rows[:, None] == candidates, 2.0, -own[rows] @ own[candidates].T)
         nearest.append(candidates[np.argpartition(distance, wanted - 1)[:, :wanted]])
     cells = (np.repeat(np.arange(count), wanted), np.concatenate(nearest).ravel())
     return sparse.csr_array((np.full(count * wanted, 1 / wanted), cells), shape=(count, count))
-
-
-def fading_mean(values: Floats, decay: float) -> Floats:
-    result = np.array((1 - decay) * values.T, order="C")
-    for month in range(1, len(result)):
-        result[month] += decay * result[month - 1]
-    return result.T
 
 
 @dataclass
@@ -57,6 +57,13 @@ class Momentum:
 
     def cut(self, **columns: Floats) -> Columns:
         return {name: column[:, self.at] for name, column in columns.items()}
+
+    def fading_mean(self, values: Floats, decay_a_month: float) -> Floats:
+        decay = self.movements.calendar.decay(decay_a_month)
+        result = np.array((1 - decay) * values.T, order="C")
+        for period in range(1, len(result)):
+            result[period] += decay * result[period - 1]
+        return result.T
 
     def seasonal(self, step: int) -> Columns:
         moves = self.movements
@@ -74,9 +81,9 @@ class Momentum:
             surprise_1=lagged(surprises, 1),
             surprise_2=lagged(surprises, 2),
             surprise_3_to_5=lagged(trailing_sum(surprises, 3), 3),
-            recent=fading_mean(surprises, 0.7),
+            recent=self.fading_mean(surprises, MOMENTUM_DECAY),
             drift=moves.drift,
-            gap=moves.gap(10 * YEAR),
+            gap=moves.gap(LONG_RUN_MONTHS),
         )
 
     def common(self, step: int) -> Columns:
@@ -88,11 +95,14 @@ class Momentum:
     @cached_property
     def covariates(self) -> Columns:
         """Each covariate's latest value and its recent means, which are 0 before it starts."""
-        covariates = self.movements.history.covariates
+        history = self.movements.history
+        windows = dict.fromkeys(map(history.calendar.periods, (1, QUARTER, YEAR)))
         return {
-            f"covariate_{number}_mean_{months}": row[self.at]
-            for months in (1, 3, YEAR)
-            for number, row in enumerate(trailing_mean(covariates, months))
+            f"covariate_{name}_mean_{window}": row[self.at]
+            for window in windows
+            for name, row in zip(
+                history.covariate_names, trailing_mean(history.covariates, window), strict=True
+            )
         }
 
 
@@ -119,24 +129,26 @@ class Inputs(Momentum):
 
     @cached_property
     def context(self) -> Columns:
-        moves, momentum = self.movements, self.momentum
+        moves, momentum, year = self.movements, self.momentum, self.movements.calendar.year
         season, shift = moves.season[:, : moves.length], moves.season_shift[:, : moves.length]
         apart = moves.surprises - moves.surprises.mean(axis=0)
         # A noisy series reverses its surprises, and a smooth one carries them on.
-        persistence = (apart * lagged(apart, 1)).cumsum(axis=1) / ((apart**2).cumsum(axis=1) + 20)
+        persistence = (apart * lagged(apart, 1)).cumsum(axis=1) / (
+            (apart**2).cumsum(axis=1) + PERSISTENCE_PRIOR
+        )
         persistence -= persistence.mean(axis=0)
         return {
             **self.cut(
                 small_surprise=np.clip(moves.surprises, -1, 1),
                 gap_1_year=moves.gap(YEAR),
                 gap_3_years=moves.gap(3 * YEAR),
-                surprise_12=lagged(moves.surprises, YEAR),
-                drift_12=lagged(moves.drift, YEAR),
+                surprise_12=lagged(moves.surprises, year),
+                drift_12=lagged(moves.drift, year),
                 season_now=season,
                 season_before=lagged(trailing_sum(season, 2), 1),
                 shift_now=shift,
                 shift_before=lagged(trailing_sum(shift, 2), 1),
-                above_year=moves.path - trailing_mean(moves.path, YEAR),
+                above_year=moves.path - trailing_mean(moves.path, year),
                 surprise_by_persistence=persistence * apart,
                 surprise_1_by_persistence=persistence * lagged(apart, 1),
                 drift_by_persistence=persistence * moves.drift,
@@ -156,22 +168,25 @@ class Inputs(Momentum):
         values = self.movements.history.values[:, self.at]
         known = np.isfinite(values)
         apart = np.nan_to_num(values - ratio(np.nansum(values, axis=0), known.sum(axis=0)))
-        return np.clip(ratio(apart, np.sqrt(np.mean(apart**2, axis=0))), -3, 3)
+        return np.clip(
+            ratio(apart, np.sqrt(np.mean(apart**2, axis=0))), -STANDING_LIMIT, STANDING_LIMIT
+        )
 
     @cached_property
     def clarity(self) -> Floats:
         """How far the season stands out from the noise, from 0 to 1."""
         moves = self.movements
-        signal = fading_mean(moves.season[:, : moves.length] ** 2, 0.95)
-        return ratio(signal, signal + 2 * fading_mean(moves.surprises**2, 0.95))[:, self.at]
+        signal = self.fading_mean(moves.season[:, : moves.length] ** 2, CLARITY_DECAY)
+        noise = self.fading_mean(moves.surprises**2, CLARITY_DECAY)
+        return ratio(signal, signal + 2 * noise)[:, self.at]
 
     @cached_property
     def season_excess(self) -> Floats:
         """By what share the season has lately been stronger than expected."""
         moves = self.movements
         season = moves.season[:, : moves.length]
-        excess = fading_mean(season * moves.surprises, 0.93) / (fading_mean(season**2, 0.93) + 0.5)
-        return excess[:, self.at]
+        excess = self.fading_mean(season * moves.surprises, EXCESS_DECAY)
+        return (excess / (self.fading_mean(season**2, EXCESS_DECAY) + EXCESS_PRIOR))[:, self.at]
 
     def peers(self, **columns: Floats) -> Columns:
         groups = self.movements.history.groups

@@ -1,6 +1,6 @@
 function describeTests(tests) {
   const p = (value) => (value === null ? "not defined" : value <= 0.01 ? "at most 0.01" : value.toFixed(2));
-  const steps = ["no monthly difference", "one monthly difference", "two monthly differences"];
+  const steps = [`no ${frequency} difference`, `one ${frequency} difference`, `two ${frequency} differences`];
   return (
     `Trend strength ${tests.trend_strength.toFixed(2)} and seasonal strength ` +
     `${tests.seasonal_strength.toFixed(2)}, each from 0 to 1. ` +
@@ -29,7 +29,7 @@ function showDiagnostics(node) {
     : "Not drawn: the series is too short, or the panel too large to carry every series' diagnostics.";
   if (!found) return;
 
-  const x = range(data.lastMonth[node] + 1 - found.trend.length, data.lastMonth[node] + 1).map(monthText);
+  const x = range(data.lastPeriod[node] + 1 - found.trend.length, data.lastPeriod[node] + 1).map(periodDate);
   const unit = data.layout.yaxis.title.text === "Per cent" ? [" (%)", " (points)"] : ["", ""];
   const parts = { trend: `Trend${unit[0]}`, seasonal: `Season${unit[1]}`, remainder: `Rest${unit[1]}` };
   const line = { color: ACCENT, width: 1.5 };
@@ -41,8 +41,8 @@ function showDiagnostics(node) {
 
   const kinds = { acf_of_changes: "ACF", pacf_of_changes: "PACF" };
   const lags = range(1, found.acf_of_changes.length + 1);
-  const layout = stacked(Object.values(kinds), { title: { text: "Lag in months" }, automargin: true, dtick: 3 });
-  const chance = 1.96 / Math.sqrt(found.months);
+  const layout = stacked(Object.values(kinds), { title: { text: `Lag in ${periodUnit}s` }, automargin: true, dtick: periodsAYear / 4 });
+  const chance = 1.96 / Math.sqrt(found.length);
   layout.shapes = ["y", "y2"].map((yref) => ({
     type: "rect", xref: "paper", x0: 0, x1: 1, yref, y0: -chance, y1: chance,
     fillcolor: "#e6e9ed", line: { width: 0 }, layer: "below",

@@ -5,8 +5,8 @@ const shapes = [...document.querySelectorAll("#map g path")];
 
 function paintMap() {
   const measure = byId("measure").value;
-  const step = byId("map-month").selectedIndex;
-  byId("map-month").disabled = measure === "error";
+  const step = byId("map-period").selectedIndex;
+  byId("map-period").disabled = measure === "error";
   const values = shapes.map((shape) => measures[measure](+shape.dataset.node, step));
   const sorted = values.filter(Number.isFinite).sort((a, b) => a - b);
   // The ends of the scale pass over the most extreme fiftieth, so that it shows the rest.
@@ -49,6 +49,6 @@ function startMaps() {
   }
   for (const shape of shapes) shape.append(document.createElementNS(layer.namespaceURI, "title"));
   layer.onclick = (event) => pick(+event.target.dataset.node);
-  byId("measure").onchange = byId("map-month").onchange = paintMap;
+  byId("measure").onchange = byId("map-period").onchange = paintMap;
   paintMap();
 }

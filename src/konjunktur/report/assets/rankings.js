@@ -34,7 +34,7 @@ function rankingChoices() {
 }
 
 function showRanking(choices) {
-  const rows = choices.get(byId("ranked").value)(byId("ranking-month").selectedIndex);
+  const rows = choices.get(byId("ranked").value)(byId("ranking-period").selectedIndex);
   const columns = ["Name", ...Object.keys(rows[0].numbers)];
   if (!columns.includes(ranking.column)) ranking.column = "Forecast";
   const sign = ranking.descending ? -1 : 1;
@@ -68,7 +68,7 @@ function startRankings() {
   byId("rankings").hidden = !choices.size;
   if (!choices.size) return;
   byId("ranked").append(...[...choices.keys()].map((name) => new Option(name, name)));
-  byId("ranked").onchange = byId("ranking-month").onchange = () => showRanking(choices);
+  byId("ranked").onchange = byId("ranking-period").onchange = () => showRanking(choices);
   byId("ranking-more").onclick = () => {
     ranking.shown = 4 * ranking.shown;
     showRanking(choices);

@@ -1,18 +1,20 @@
 const SHOWN_MONTHS = 48;
 
+// The parents that hold all of a node's series. Where groupings cross, others hold only some.
 function ancestors(node) {
-  const isSeries = node < data.seriesCount;
-  const series = isSeries ? node : data.parents.find((level) => level.includes(node)).indexOf(node);
-  return data.parents.map((level) => level[series]).filter((parent) => parent > node);
+  const own = data.parents.find((level) => level.includes(node));
+  const members = own ? range(0, data.seriesCount).filter((series) => own[series] === node) : [node];
+  const holding = data.parents.filter((level) => members.every((series) => level[series] === level[members[0]]));
+  return holding.map((level) => level[members[0]]).filter((parent) => parent > node);
 }
 
 function seriesTraces(node, color, width) {
-  const last = data.lastMonth[node];
-  const past = range(Math.max(data.firstMonth, last - SHOWN_MONTHS), last + 1);
+  const last = data.lastPeriod[node];
+  const past = range(Math.max(data.firstPeriod, last - SHOWN_MONTHS / periodMonths), last + 1);
   const shared = { name: forPlotly(data.name[node]), mode: "lines", legendgroup: String(node) };
-  const x = range(last, last + horizon + 1).map(monthText);
+  const x = range(last, last + horizon + 1).map(periodDate);
   return [
-    { ...shared, x: past.map(monthText), y: past.map((month) => observed(node, month)), line: { color, width } },
+    { ...shared, x: past.map(periodDate), y: past.map((period) => observed(node, period)), line: { color, width } },
     { ...shared, x, y: fromLatest(node, "forecast"), line: { color, width, dash: "dot" }, showlegend: false },
   ];
 }
@@ -20,8 +22,8 @@ function seriesTraces(node, color, width) {
 const fromLatest = (node, column) => [measures.latest(node), ...data[column][node]];
 
 function pick(node) {
-  const last = data.lastMonth[node];
-  const x = range(last, last + horizon + 1).map(monthText);
+  const last = data.lastPeriod[node];
+  const x = range(last, last + horizon + 1).map(periodDate);
   const bands = [80, 95].map((coverage) => ({
     x: [...x, ...x.toReversed()],
     y: [...fromLatest(node, `lo_${coverage}`), ...fromLatest(node, `hi_${coverage}`).toReversed()],
@@ -36,13 +38,13 @@ function pick(node) {
   byId("picked").textContent = data.name[node];
   byId("picked-note").textContent =
     (data.id[node] === data.name[node] ? "" : `${levelOf(node).name} ${data.id[node]}. `) +
-    `${monthName(last)}: ${format(measures.latest(node))}. ` +
+    `${periodName(last)}: ${format(measures.latest(node))}. ` +
     (data.error[node] === null ? "" : `Past forecasts missed by ${format(data.error[node])} ${data.changeUnit} on average.`);
   const interval = (coverage, step) => `${format(data[`lo_${coverage}`][node][step])} to ${format(data[`hi_${coverage}`][node][step])}`;
   fillTable(
     byId("picked-table"),
-    ["Month", "Forecast", "80% interval", "95% interval"],
-    data.forecast[node].map((value, step) => [monthName(last + step + 1), format(value), interval(80, step), interval(95, step)]),
+    [periodUnit[0].toUpperCase() + periodUnit.slice(1), "Forecast", "80% interval", "95% interval"],
+    data.forecast[node].map((value, step) => [periodName(last + step + 1), format(value), interval(80, step), interval(95, step)]),
   );
   outline(node);
   showDiagnostics(node);

@@ -12,10 +12,16 @@ function element(tag, properties = {}, ...children) {
 }
 const forPlotly = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
-const monthDate = (month) => new Date(Date.UTC(1970, month));
-const monthText = (month) => monthDate(month).toISOString().slice(0, 7);
-const monthName = (month) =>
-  monthDate(month).toLocaleDateString("en-GB", { month: "long", year: "numeric", timeZone: "UTC" });
+const { unit: periodUnit, frequency, months: periodMonths } = data.calendar;
+const periodsAYear = 12 / periodMonths;
+// A period is drawn at its first month.
+const periodStart = (period) => new Date(Date.UTC(1970, period * periodMonths));
+const periodDate = (period) => periodStart(period).toISOString().slice(0, 7);
+function periodName(period) {
+  const start = periodStart(period);
+  if (periodUnit === "quarter") return `Q${start.getUTCMonth() / periodMonths + 1} ${start.getUTCFullYear()}`;
+  return start.toLocaleDateString("en-GB", { month: "long", year: "numeric", timeZone: "UTC" });
+}
 const range = (start, stop) => Array.from({ length: stop - start }, (_, i) => start + i);
 
 function format(value, { signed = false, more = 0 } = {}) {
@@ -26,15 +32,15 @@ function format(value, { signed = false, more = 0 } = {}) {
   return value.toLocaleString("en-GB", { ...options, signDisplay }).replace("-", "−");
 }
 
-const observed = (node, month) => data.history[node][month - data.firstMonth] ?? NaN;
+const observed = (node, period) => data.history[node][period - data.firstPeriod] ?? NaN;
 const levelOf = (node) => data.levels.find((level) => node < level.stop);
 
 // Each takes a node and the step ahead, counted from 0.
 const measures = {
-  latest: (node) => observed(node, data.lastMonth[node]),
+  latest: (node) => observed(node, data.lastPeriod[node]),
   forecast: (node, step) => data.forecast[node][step],
   change: (node, step) => data.forecast[node][step] - measures.latest(node),
-  yearly: (node, step) => data.forecast[node][step] - observed(node, data.lastMonth[node] + step - 11),
+  yearly: (node, step) => data.forecast[node][step] - observed(node, data.lastPeriod[node] + step + 1 - periodsAYear),
   error: (node) => data.error[node] ?? NaN,
 };
 

@@ -5,9 +5,9 @@ async function start() {
       button.remove();
     };
   }
-  const inStep = data.lastMonth.every((month) => month === data.lastMonth[0]);
-  for (const select of document.querySelectorAll("select.month")) {
-    const name = (step) => (inStep ? monthName(data.lastMonth[0] + step) : `month ${step} after each one's latest`);
+  const inStep = data.lastPeriod.every((period) => period === data.lastPeriod[0]);
+  for (const select of document.querySelectorAll("select.period")) {
+    const name = (step) => (inStep ? periodName(data.lastPeriod[0] + step) : `${periodUnit} ${step} after each one's latest`);
     select.append(...range(1, horizon + 1).map((step) => new Option(name(step))));
   }
   const drawFixed = (chart) => {

@@ -1,4 +1,4 @@
-"""The one reader of monthly data: cells, then a layout, then numbers and months."""
+"""The one reader of dated values: cells, then a layout, then numbers and months."""
 
 from konjunktur.sources.reader.monthly import Monthly, read_monthly
 

@@ -15,21 +15,31 @@ from konjunktur.sources.reader.dates import (
     is_mistyped,
     is_year,
     month_of_year,
+    quarter_of_year,
     read_date,
 )
-from konjunktur.sources.reader.frequency import not_monthly
+from konjunktur.sources.reader.frequency import too_coarse
 from konjunktur.sources.reader.numbers import Numbers
 from konjunktur.sources.reader.table import Table, plain
 from konjunktur.study.inputs import Source
 
-DATE_NAME = r"(.* )?(date|datum)|ds|month|monat|time|time period|period|zeit|timestamp"
+DATE_NAME = (
+    r"(.* )?(date|datum)|ds|month|monat|quarter|quartal|time|time period|period|zeit|timestamp"
+)
 MONTH_NAME = r"month|monat|period|mm?"
+QUARTER_NAME = r"quarter|quartal|qtr|q"
 SAMPLE_ROWS = 400
+# The share of a column that must look like dates, years or months.
+MOSTLY = 0.4
 LEADING_COLUMNS = 40
 
 
 def from_parts(year: str, month: str, *day: str) -> str:
     return "-".join([year, str(month_of_year(month) or month), *day])
+
+
+def from_year_and_quarter(year: str, quarter: str) -> str:
+    return f"{year}-Q{quarter_of_year(quarter) or quarter}"
 
 
 @dataclass(frozen=True)
@@ -59,30 +69,38 @@ class DateColumn:
         named = [column for column in everything if headed(column, heading)]
         if source.date_column and not named:
             raise grid.error(f"there is no column '{source.date_column}'.")
-        dated = [c for c in named if share(c, lambda t: read_date(from_excel_serial(t))) > 0.4]
+        dated = [c for c in named if share(c, lambda t: read_date(from_excel_serial(t))) > MOSTLY]
         if not dated and not source.date_column:
-            dated = [c for c in columns if share(c, read_date) > 0.4 and variety(c) > 3]
+            dated = [c for c in columns if share(c, read_date) > MOSTLY and variety(c) > 3]
         if dated:
             column = max(dated, key=variety)
-            serials = share(column, read_date) <= 0.4
+            serials = share(column, read_date) <= MOSTLY
             return cls.of(numbers, (column,), from_excel_serial if serials else str)
 
-        years = [column for column in columns if share(column, is_year) > 0.4]
+        years = [column for column in columns if share(column, is_year) > MOSTLY]
         years.sort(key=lambda column: not headed(column, "year|jahr"))
         months = [
             column
             for column in columns
-            if share(column, month_of_year) > 0.4
-            and (headed(column, MONTH_NAME) or share(column, str.isalpha) > 0.4)
+            if share(column, month_of_year) > MOSTLY
+            and (headed(column, MONTH_NAME) or share(column, str.isalpha) > MOSTLY)
         ]
         days = [column for column in columns if headed(column, "day|tag")]
         if years and months:
             return cls.of(numbers, (years[0], months[0], *days[:1]), from_parts)
+        quarters = [
+            column
+            for column in columns
+            if share(column, quarter_of_year) > MOSTLY
+            and (headed(column, QUARTER_NAME) or share(column, str.isdecimal) < MOSTLY)
+        ]
+        if years and quarters:
+            return cls.of(numbers, (years[0], quarters[0]), from_year_and_quarter)
         if years:
-            raise grid.error(not_monthly("annual"))
+            raise grid.error(too_coarse("annual"))
         raise grid.error(
-            "no row or column of months was found. Months may look like 2021-05, 01.05.2021, "
-            "2021M05 or May 2021."
+            "no row or column of months or quarters was found. They may look like 2021-05, "
+            "01.05.2021, 2021M05, May 2021 or 2021-Q2."
         )
 
     @classmethod

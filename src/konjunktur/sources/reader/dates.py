@@ -78,7 +78,7 @@ def read_date(text: str) -> Reading | None:
             found = None if "," in text else valid(*numbers)
         case ["1" | "2", "4"] if "," not in text:
             found = valid(numbers[1], numbers[0])
-        case ["4", "q", "1"] | ["q", "1", "4"]:
+        case ["4", "q", "1"] | ["q", "1", "4"] | ["1", "q", "4"]:
             quarter, year = sorted(numbers, key=len)
             found = valid(year, 3 * int(quarter))
         case ["name", "2" | "4"] | ["4", "name"]:
@@ -111,6 +111,12 @@ def month_of_year(text: str) -> int | None:
     text = text.lower().rstrip(".")
     number = re.fullmatch(r"m?(0?[1-9]|1[0-2])", text)
     return int(number[1]) if number else MONTHS.get(text)
+
+
+def quarter_of_year(text: str) -> int | None:
+    """From `Q2` or `2`."""
+    number = re.fullmatch(r"q?([1-4])", text.lower())
+    return int(number[1]) if number else None
 
 
 def from_excel_serial(text: str) -> str:

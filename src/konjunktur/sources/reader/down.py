@@ -14,6 +14,7 @@ from konjunktur.study.inputs import Source
 VALUE_NAMES = [r"value|y|obs value|wert|target"]
 NO_SERIES = [
     r"(obs )?(flag|status)s?|conf status|notes?|comments?|footnotes?|year|jahr|month|monat"
+    r"|quarter|quartal"
 ]
 
 

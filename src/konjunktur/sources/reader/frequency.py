@@ -5,11 +5,11 @@ import pandas as pd
 
 FREQUENCIES = {"daily": 4, "weekly": 20, "monthly": 45, "bimonthly": 75, "quarterly": 135,
                "half-yearly": 270, "annual": np.inf}  # fmt: skip
-BY_MONTH = ("daily", "weekly", "monthly")
+USABLE = ("daily", "weekly", "monthly", "quarterly")
 
 
-def not_monthly(frequency: str) -> str:
-    return f"the data is {frequency}. Forecasts need monthly data."
+def too_coarse(frequency: str) -> str:
+    return f"the data is {frequency}. Forecasts need monthly or quarterly data."
 
 
 def frequency_of(table: pd.DataFrame) -> str:

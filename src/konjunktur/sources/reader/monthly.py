@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Ints
+from konjunktur.calendar import MONTHLY, QUARTERLY, Calendar
 from konjunktur.errors import UserError, listing, suggestion
-from konjunktur.months import month_text
 from konjunktur.sources.keys import spellings
 from konjunktur.sources.reader.across import date_row, months_across
 from konjunktur.sources.reader.dates import settle
 from konjunktur.sources.reader.down import months_down
-from konjunktur.sources.reader.frequency import BY_MONTH, complete_months, frequency_of, not_monthly
+from konjunktur.sources.reader.frequency import USABLE, complete_months, frequency_of, too_coarse
 from konjunktur.sources.reader.grid import Grid, grids
 from konjunktur.sources.reader.numbers import BadNumber, Numbers
 from konjunktur.sources.reader.table import Cells
@@ -35,13 +35,30 @@ class Monthly:
     layout: str
     names: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def calendar(self) -> Calendar:
+        return QUARTERLY if self.frequency == "quarterly" else MONTHLY
+
+    def by_period(self, name: str) -> pd.DataFrame:
+        """Id x period. A quarter may be dated by any of its months, but by only one."""
+        if self.calendar is MONTHLY:
+            return self.values
+        quarters = self.values.T.groupby(QUARTERLY.of_month(self.values.columns))
+        if (crowded := quarters.count().stack().loc[lambda count: count > 1]).size:
+            quarter, series = crowded.index[0]
+            raise UserError(
+                f"{name}: the data is quarterly, but series '{series}' has several values in "
+                f"{QUARTERLY.text(quarter)}. Keep one frequency with --where or --value-column."
+            )
+        return quarters.first().T
+
 
 def read_monthly(
     name: str,
     content: bytes,
     source: Source,
     known_ids: list[str] | None = None,
-    frequencies: Collection[str] = BY_MONTH,
+    frequencies: Collection[str] = USABLE,
 ) -> Monthly:
     """`known_ids` help to pick the column of ids where the file has several."""
     sheets = chosen_sheets(name, content, source.sheet)
@@ -51,9 +68,11 @@ def read_monthly(
             readable[sheet] = read_grid(grid, source, known_ids or [], frequencies)
         except UserError as error:
             errors.append((grid.codes.size, error))
+    # A quarterly sheet beside a monthly one is its summary.
+    readable = {s: found for s, found in readable.items() if found.calendar is MONTHLY} or readable
     if len(readable) > 1:
         raise UserError(
-            f"{name}: the sheets {listing(readable)} all hold monthly data. Choose one with "
+            f"{name}: the sheets {listing(readable)} all hold series. Choose one with "
             "--sheet ('sheet' in a study)."
         )
     if not readable:  # The largest sheet is the likeliest to be meant.
@@ -73,7 +92,7 @@ def chosen_sheets(name: str, content: bytes, wanted: str | None) -> dict[str, Gr
 
 
 def read_grid(
-    grid: Grid, source: Source, known_ids: list[str], frequencies: Collection[str] = BY_MONTH
+    grid: Grid, source: Source, known_ids: list[str], frequencies: Collection[str] = USABLE
 ) -> Monthly:
     numbers = Numbers(grid)
     if found := date_row(grid):
@@ -97,7 +116,7 @@ def to_monthly(
     days = np.array(dates, dtype="datetime64[D]")
     months = days.astype("datetime64[M]").astype(int)
     if (span := int(np.ptp(months)) + 1) > MOST_MONTHS:
-        first, last = month_text(months.min()), month_text(months.max())
+        first, last = MONTHLY.text(months.min()), MONTHLY.text(months.max())
         raise grid.error(
             f"{first} to {last} are {span:,} months, more than the limit of {MOST_MONTHS:,}."
         )
@@ -113,7 +132,7 @@ def to_monthly(
         raise grid.error(f"{place}: {bad}", int(cells.rows[bad.position])) from None
 
     if (frequency := frequency_of(table)) not in frequencies:
-        raise grid.error(not_monthly(frequency))
+        raise grid.error(too_coarse(frequency))
     within_months = frequency in ("daily", "weekly")
     table = without_repeats(table, "day" if within_months else "month", grid, cells)
     table = (complete_months(table, frequency) if within_months else table).dropna()

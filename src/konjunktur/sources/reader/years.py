@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.months import YEAR
+from konjunktur.calendar import YEAR
 from konjunktur.sources.reader.across import HEADER_ROWS
 from konjunktur.sources.reader.dates import MONTHS, is_year
 from konjunktur.sources.reader.numbers import Numbers

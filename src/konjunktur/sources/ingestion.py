@@ -1,14 +1,17 @@
+"""The ingestion stage: from a study's bytes to its panel, and to what that is compared with."""
+
+from dataclasses import replace
+
 import pandas as pd
 
-from konjunktur.errors import UserError, suggestion
-from konjunktur.models.base import Tables
-from konjunktur.months import month_texts
+from konjunktur.arrays import Tables
+from konjunktur.errors import UserError
 from konjunktur.notes import note_table
 from konjunktur.panel import Panel
 from konjunktur.runtime.terminal import echo
 from konjunktur.sources import kreise
 from konjunktur.sources.covariates import read_covariates
-from konjunktur.sources.keys import match_keys
+from konjunktur.sources.keys import find_node
 from konjunktur.sources.outside import read_outside, read_spf
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.shapes import read_shapes
@@ -17,13 +20,16 @@ from konjunktur.study.inputs import Covariate, Data, Map, OutsideForecast, Surve
 
 
 def ingest(raw: Raw, data: Data, covariates: dict[str, Covariate]) -> tuple[Panel, Tables]:
+    """The panel, and notes on what was filled or left out."""
     target = read_target(raw, data)
     echo(f"Read {raw.content(data)[0]}: {target.description}")
-    values, covariate_notes = read_covariates(raw, covariates, target.last_month)
-    return target.panel(values), {"notes": note_table(target.notes + covariate_notes)}
+    panel = target.panel
+    table, notes = read_covariates(raw, covariates, panel.calendar.last_month(panel.last_period))
+    return replace(panel, covariates=table), {"notes": note_table(target.notes + notes)}
 
 
 def read_map(raw: Raw, panel: Panel, settings: Map, data: Data) -> Tables:
+    """Each series' outline, and notes on shapes and series that do not match."""
     ids = list(panel.series["id"])
     paths, notes = read_shapes(raw, settings, ids, kreise.merged(ids) if data.regions else {})
     return {"paths": paths, "notes": note_table(notes)}
@@ -32,20 +38,23 @@ def read_map(raw: Raw, panel: Panel, settings: Map, data: Data) -> Tables:
 def read_outside_forecasts(
     raw: Raw, panel: Panel, outside: dict[str, OutsideForecast]
 ) -> pd.DataFrame:
-    nodes, tables = panel.hierarchy.nodes, []
+    """Other people's forecasts, labelled as the backtest's are."""
+    nodes, calendar, tables = panel.hierarchy.nodes, panel.calendar, []
     for name, settings in outside.items():
-        wanted = match_keys([settings.series or nodes["id"].iloc[-1]], nodes["id"]).values()
-        matching = nodes[nodes["id"].isin(wanted)]
-        if matching.empty:
-            hint = suggestion(str(settings.series), nodes["id"])
-            raise UserError(f"Outside forecast '{name}': no series '{settings.series}'. {hint}")
         if not (settings.series or panel.structure.total or len(nodes) == 1):
             raise UserError(f"Outside forecast '{name}': say which 'series' it forecasts.")
-        table, node = read_outside(raw, settings), matching.iloc[0]
-        months = {column: month_texts(table[column]) for column in ("origin", "month")}
-        tables.append(table.assign(model=name, level=node["level"], id=node["id"], **months))
+        row = (
+            find_node(nodes, settings.series, f"Outside forecast '{name}'")
+            if settings.series
+            else -1
+        )
+        table, node = read_outside(raw, settings, calendar), nodes.iloc[row]
+        texts = {column: calendar.texts(table[column]) for column in ("origin", "period")}
+        table = table.assign(model=name, level=node["level"], id=node["id"], **texts)
+        tables.append(table.rename(columns={"period": calendar.unit}))
     return pd.concat(tables, ignore_index=True)
 
 
 def read_survey(raw: Raw, settings: Survey) -> pd.DataFrame:
+    """The professional forecasters' medians, and the first releases of the outcomes."""
     return read_spf(settings.file, raw.files[settings.file])

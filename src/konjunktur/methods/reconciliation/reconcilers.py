@@ -1,18 +1,16 @@
-"""Make forecasts of all nodes add up. The names are scikit-hts's, plus shrunk MinT.
+"""The reconcilers, at one origin. The names are scikit-hts's, plus shrunk MinT.
 
 All the arithmetic is in counts, a rate times its weight, where parents are plain sums. See
 Hyndman and Athanasopoulos, Forecasting: Principles and Practice, chapter 11.
 """
 
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from konjunktur.arrays import Floats, Ints, known_mean, ratio
-from konjunktur.errors import UserError
+from konjunktur.arrays import Floats, known_mean, ratio
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.study.methods import Reconciler
 
@@ -67,13 +65,11 @@ def project(membership: sparse.csr_array, forecasts: Floats, covariance: Covaria
 
 def forecast_proportions(tree: Hierarchy, forecasts: Floats) -> Floats:
     """Each series' share of the total: its share of its siblings, times its parent's, and so on."""
-    levels = [np.arange(tree.series_count), *tree.parents.values()]
+    levels = [np.arange(tree.series_count), *tree.groupings.values()]
     shares = np.ones_like(forecasts[: tree.series_count])
     for rows, (own, parent) in zip(tree.levels.values(), pairwise(levels), strict=False):
         parent_of = np.zeros(own.max() + 1, dtype=int)
         parent_of[own] = parent
-        if (parent_of[own] != parent).any():
-            raise UserError("FP needs a tree, in which each parent lies within one above it.")
         siblings = np.zeros((parent.max() + 1, forecasts.shape[1]))
         np.add.at(siblings, parent_of, forecasts[rows])
         shares *= (forecasts[rows] / siblings[parent_of])[own]
@@ -99,38 +95,10 @@ def reconcile_counts(
     if method == "OLS":
         return project(membership, forecasts, diagonal(np.ones(len(forecasts))))
     if method == "WLSS":
-        leaves = np.concatenate([np.ones(count), membership.sum(axis=1)])
-        return project(membership, forecasts, diagonal(leaves))
+        return project(membership, forecasts, diagonal(tree.series_counts))
     if method == "BU" or errors.shape[1] < FEWEST_ERRORS:
         return forecasts[:count]
     if method == "WLSV":
         return project(membership, forecasts, diagonal(known_mean(errors**2, 1)))
     errors = np.where(np.isnan(errors), known_mean(errors, 1)[:, None], errors)
     return project(membership, forecasts, shrunk_covariance(errors))
-
-
-@dataclass(frozen=True)
-class Problem:
-    """A model's forecasts of a whole hierarchy, beside the values of its series."""
-
-    tree: Hierarchy
-    forecasts: Floats  # node x origin x horizon
-    values: Floats  # series x month
-    origins: Ints  # as columns of `values`
-
-    def reconcile(self, method: Reconciler) -> Floats:
-        """The series' reconciled forecasts. An origin uses only the months up to it."""
-        sizes = self.tree.sizes[:, None]
-        counts, forecasts = self.tree.add_up(self.values) * sizes, self.forecasts * sizes[..., None]
-        errors = counts[:, self.origins[:-1] + 1] - forecasts[:, :-1, 0]
-        reconciled = [
-            reconcile_counts(
-                method,
-                self.tree,
-                forecasts[:, number],
-                counts[:, : origin + 1],
-                errors[:, max(number - MOST_ERRORS, 0) : number],
-            )
-            for number, origin in enumerate(self.origins)
-        ]
-        return np.stack(reconciled, axis=1) / sizes[: self.tree.series_count, :, None]

@@ -1,0 +1,24 @@
+from konjunktur.evaluation.cells import collect_backtest
+from konjunktur.evaluation.outside import compare_outside
+from konjunktur.evaluation.scoring import score
+from konjunktur.evaluation.spf import compare_spf
+from konjunktur.pipelines.wiring import Step, forecast_datasets
+from konjunktur.study import Study
+
+
+def steps(study: Study) -> list[Step]:
+    forecasts = ["ensembles", *forecast_datasets(study)]
+    wired = [
+        Step(collect_backtest, ["panel", "schedule", *forecasts, "intervals"], "backtest"),
+        Step(
+            score,
+            ["panel", "schedule", "backtest", "params:entries"],
+            ["leaderboard", "significance", "errors"],
+        ),
+    ]
+    if study.spf:
+        inputs = ["panel", "survey", "params:spf", "params:models", *forecasts]
+        wired.append(Step(compare_spf, inputs, "spf_comparison"))
+    if study.outside:
+        wired.append(Step(compare_outside, ["backtest", "outside"], "outside_comparison"))
+    return wired

@@ -3,7 +3,7 @@ import shutil
 
 import openpyxl
 import pytest
-from support import run_study, series_table, simulated, wide
+from support import quarterly, run_study, series_table, simulated, wide
 
 SCRIPT, FORMULA = "</script><script>window.hacked=1</script><img src=x>", "=SUM(A1)"
 
@@ -88,6 +88,23 @@ def test_names_stay_text_on_the_page(page):
     legend = page.locator("#picked-chart .legendtext").all_text_contents()
     assert legend[:2] == [SCRIPT, "<b>R0</b>"]
     assert page.evaluate("[window.hacked, document.images.length]") == [None, 0]
+
+
+def test_quarters_and_crossed_groupings_on_the_page(page, tmp_path):
+    values = wide(quarterly(simulated(6, 120)), "2012Q1", "Q")
+    series = series_table(values.index).assign(sex=["female", "male"] * 3)
+    result = run_study(tmp_path, values, series, data={"parents": ["region", "sex"]})
+    other = page.context.new_page()
+    other.goto((result.folder / "report.html").as_uri())
+    other.wait_for_selector("body[data-ready]")
+    for typed, beside in (("Place 002", ["R0", "male"]), ("R1", [])):
+        other.click("#search", click_count=3)
+        other.keyboard.type(f"{typed}\n")
+        legend = other.locator("#picked-chart .legendtext").all_text_contents()
+        assert legend[:-2] == [typed, *beside, "Total"]
+    first = result.forecasts.query("id == 'R1'")["forecast"].iloc[0]
+    assert other.locator("#picked-table td").all_inner_texts()[:2] == ["Q1 2022", f"{first:.2f}"]
+    assert "month" not in other.inner_text("main").lower()
 
 
 def test_the_page_fits_a_phone(page):

@@ -28,9 +28,11 @@ def with_frames_as_files(settings: dict[str, Any], files: Files) -> dict[str, An
         given = dict(given) if isinstance(given, dict) else {"file": given}
         frame = given.get("file")
         if to_bytes is parquet_bytes and is_wide(frame) and not LONG_COLUMNS.keys() & given.keys():
-            given |= {"file": long_form(frame), **LONG_COLUMNS}
+            name, given = f"{name}, stacked", given | {"file": long_form(frame), **LONG_COLUMNS}
         return given | {"file": file(name, given.get("file"), to_bytes)}
 
+    if not isinstance(settings["data"]["file"], Frame | str | PathLike):
+        raise UserError("The data must be a DataFrame, a Series or a path.")
     data = source("the frame", settings["data"])
     changed = {"data": data | {"series": file("the table of series", data.get("series"))}}
     for key in ("covariates", "outside"):

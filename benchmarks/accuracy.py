@@ -7,6 +7,7 @@ from measuring import HERE, KONJUNKTUR, Cost, empty_folder, measure, peers_pytho
 from panels import PANELS, long_form
 
 from konjunktur.evaluation.metrics import measures
+from konjunktur.sources.keys import match_keys
 
 PEERS = {
     "statsforecast_sarima": "statsforecast SARIMA",
@@ -49,6 +50,10 @@ def our_cells(folder: Path, name: str) -> tuple[pd.DataFrame, Cost]:
     cells = pd.read_parquet(folder / "out/backtest.parquet")
     names = BASELINES | {"ensemble": OURS}
     cells = cells[cells["level"].isin(["kreis", "series"]) & cells["model"].isin(names)]
+    # The peers are scored on every value, so ours are too, also on those that it sets aside.
+    rows = cells["id"].map(match_keys(cells["id"].unique(), panel.wide.index))
+    actual = panel.wide.stack().loc[pd.MultiIndex.from_arrays([rows, cells["month"]])]
+    cells = cells.assign(actual=actual.to_numpy())
     return cells.assign(model=cells["model"].map(names)), cost
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Ints
-from konjunktur.calendar import MONTHLY, Calendar
+from konjunktur.calendar import MONTHLY, QUARTER, Calendar
 
 COLUMNS = {"name": "str", "month": "str", "released": "str", "value": "float64"}
 
@@ -18,6 +18,11 @@ def covariate_table(parts: list[pd.DataFrame]) -> pd.DataFrame:
     """One table of all covariates. A quarterly value's month is its quarter's last."""
     tables = [pd.DataFrame(columns=list(COLUMNS)), *parts]
     return pd.concat(tables, ignore_index=True).astype(COLUMNS)
+
+
+def has_quarterly(table: pd.DataFrame) -> bool:
+    ends_a_quarter = table["month"].str[-2:].astype(int) % QUARTER == 0
+    return bool(ends_a_quarter.groupby(table["name"]).all().any())
 
 
 def by_period(

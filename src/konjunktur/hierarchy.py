@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from konjunktur.arrays import Floats, Ints
+from konjunktur.arrays import Floats, Ints, ratio
 from konjunktur.forecasts import Forecasts, labels_of
 
 TOTAL = "total"
@@ -19,14 +19,13 @@ QUORUM = 0.5
 
 @dataclass(frozen=True)
 class Weights:
-    """Each series' weight by period. Before the first and after the last, the nearest holds."""
+    """Each series' weight by period. Before the first and after the last, the nearest holds.
+
+    A series that has not started weighs 0, and so is no part of its parents yet.
+    """
 
     values: Floats  # series x period
     first_period: int = 0
-
-    @classmethod
-    def fixed(cls, weights: Floats) -> Self:
-        return cls(weights[:, None])
 
     def at(self, periods: Ints) -> Floats:
         """Series x period, or one column that serves all periods."""
@@ -43,11 +42,17 @@ class Hierarchy:
 
     nodes: pd.DataFrame  # level, id, name
     groupings: dict[str, Ints]  # for each level above the series, each series' group in it
-    weights: Weights | None  # Without weights, parents are sums.
+    weights: Weights
+    sums: bool  # or else weighted means
 
     @classmethod
     def build(
-        cls, series: pd.DataFrame, levels: list[str], total: str | None, weights: Weights | None
+        cls,
+        series: pd.DataFrame,
+        levels: list[str],
+        total: str | None,
+        weights: Weights,
+        sums: bool,
     ) -> Self:
         """`levels` run upward: the series' own, then columns of `series`.
 
@@ -62,7 +67,7 @@ class Hierarchy:
             groupings[TOTAL] = np.zeros(len(series), dtype=int)
             frames.append(pd.DataFrame({"id": [TOTAL], "name": total, "level": TOTAL}))
         nodes = pd.concat(frames, ignore_index=True)[["level", "id", "name"]].astype("str")
-        return cls(nodes, groupings, weights)
+        return cls(nodes, groupings, weights, sums)
 
     @cached_property
     def labels(self) -> pd.MultiIndex:
@@ -104,27 +109,40 @@ class Hierarchy:
         """How many series each node holds."""
         return np.concatenate([np.ones(self.series_count), self.membership.sum(axis=1)])
 
+    @cached_property
+    def twins(self) -> Ints:
+        """For each node, the lowest one that holds the same series: an only child, or itself."""
+        twins, lower = np.arange(len(self.nodes)), [np.arange(self.series_count)]
+        for level, groups in self.groupings.items():
+            parents = self.levels[level].start + groups
+            for nodes in reversed(lower):
+                pairs, shared = np.unique([parents, nodes], axis=1, return_counts=True)
+                same = (self.series_counts[pairs] == shared).all(axis=0)
+                twins[pairs[0, same]] = pairs[1, same]
+            lower.append(parents)
+        return twins
+
     def sizes(self, periods: Ints) -> Floats:
         """What turns a node's value into a count that adds up, shaped like `Weights.at`."""
-        if self.weights is None:
-            return np.ones((len(self.nodes), 1))
         weights = self.weights.at(periods)
-        return np.concatenate([weights, self.membership @ weights])
+        sizes = np.concatenate([weights, self.membership @ weights])
+        return np.sign(sizes) if self.sums else sizes
 
     def add_up(self, values: Floats, periods: Ints) -> Floats:
         """Extend series x period (x horizon) to all nodes, by each period's weights.
 
-        An unknown child leaves its parents unknown.
+        An unknown child leaves its parents unknown, once it has started.
         """
         count, parts = self.series_count, [values]
         sizes = np.expand_dims(self.sizes(periods), tuple(range(2, values.ndim)))
+        started = np.where(sizes[:count] > 0, values, 0.0) if self.groupings else values
         for level, groups in self.groupings.items():
             rows = self.levels[level]
-            shares = values * (sizes[:count] / sizes[rows][groups])
+            shares = started * ratio(sizes[:count], sizes[rows][groups])
             sums = self.membership[rows.start - count : rows.stop - count] @ shares.reshape(
                 count, -1
             )
-            parts.append(sums.reshape(-1, *values.shape[1:]))
+            parts.append(np.where(sizes[rows] > 0, sums.reshape(-1, *values.shape[1:]), np.nan))
         return np.concatenate(parts)
 
     def add_up_known(self, values: Floats, periods: Ints) -> Floats:

@@ -1,15 +1,27 @@
 """All that a model may see at an origin."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, Ints, known_median
+from konjunktur.arrays import Bools, Floats, Ints
 from konjunktur.calendar import MONTHLY, Calendar
+from konjunktur.gaps import fill_gaps
 
-# An open end follows the season of so many years, down to this share of the least value seen.
-SEASON_YEARS, LEAST_SHARE = 5, 0.5
+
+class Revision(NamedTuple):
+    """Cells that read `before` at the origins before `origin`, and `after` from it on."""
+
+    origin: int
+    rows: Ints
+    periods: Ints
+    before: Floats
+    after: Floats
+
+    def select(self, cells: Bools, rows: Ints) -> Self:
+        kept = self.periods[cells], self.before[cells], self.after[cells]
+        return type(self)(self.origin, rows[cells], *kept)
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,10 @@ class History:
     covariate_names: tuple[str, ...]
     groups: Ints  # each series' cluster or parent, numbered from 0
     calendar: Calendar
+    # What an earlier origin saw otherwise, such as a jump that was not yet confirmed. Oldest first.
+    revisions: tuple[Revision, ...] = ()
+    # Whether the series' levels compare, as those do that a parent averages.
+    comparable: bool = False
 
     @classmethod
     def of(cls, values: Floats, origin: int = 0, calendar: Calendar = MONTHLY) -> Self:
@@ -44,19 +60,44 @@ class History:
     def until(self, origin: int) -> Self:
         known = slice(max(self.values.shape[1] - (self.origin - origin), 0))
         return replace(
-            self, values=self.values[:, known], covariates=self.covariates[:, known], origin=origin
+            self,
+            values=self.values_before_revisions(after=origin)[:, known],
+            covariates=self.covariates[:, known],
+            origin=origin,
+            revisions=tuple(each for each in self.revisions if each.origin <= origin),
         )
+
+    def values_before_revisions(self, after: float = -np.inf) -> Floats:
+        """By default all are undone, which gives each value as its own period saw it."""
+        undone = [each for each in reversed(self.revisions) if each.origin > after]
+        values = self.values.copy() if undone else self.values
+        for each in undone:
+            values[each.rows, each.periods - self.periods[0]] = each.before
+        return values
 
     def since(self, period: int) -> Self:
         kept = self.periods >= period
-        return replace(self, values=self.values[:, kept], covariates=self.covariates[:, kept])
+        return replace(
+            self,
+            values=self.values[:, kept],
+            covariates=self.covariates[:, kept],
+            revisions=tuple(
+                each.select(each.periods >= period, each.rows) for each in self.revisions
+            ),
+        )
 
     def select(self, rows: Bools | Ints | slice) -> Self:
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
-        return replace(self, values=self.values[rows], groups=groups)
+        new_rows = np.full(len(self.values), -1)
+        new_rows[rows] = np.arange(len(groups))
+        moved = (
+            each.select(new_rows[each.rows] >= 0, new_rows[each.rows]) for each in self.revisions
+        )
+        revisions = tuple(each for each in moved if len(each.rows))
+        return replace(self, values=self.values[rows], groups=groups, revisions=revisions)
 
     def with_values(self, values: Floats) -> Self:
-        return replace(self, values=values)
+        return replace(self, values=values, revisions=())
 
     def with_covariates(self, covariates: dict[str, Floats]) -> Self:
         rows = np.array(list(covariates.values())).reshape(len(covariates), self.values.shape[1])
@@ -64,19 +105,3 @@ class History:
 
     def filled(self) -> Self:
         return self.with_values(fill_gaps(self.values, self.calendar))
-
-
-def fill_gaps(values: Floats, calendar: Calendar) -> Floats:
-    """Bridge gaps with a line, and carry an open end on by the usual change of the season."""
-    known, year = np.isfinite(values), calendar.year
-    gaps = ~known & np.maximum.accumulate(known, axis=1)
-    filled = values.copy()
-    for row in np.flatnonzero(gaps.any(axis=1)):
-        series, seen = filled[row], np.flatnonzero(known[row])
-        series[gaps[row]] = np.interp(np.flatnonzero(gaps[row]), seen, series[seen])
-        floor = LEAST_SHARE * series[seen].min() if series[seen].min() >= 0 else -np.inf
-        for period in range(seen[-1] + 1, len(series)):
-            earlier = np.arange(period - year, seen[0], -year)[:SEASON_YEARS]
-            step = known_median(series[earlier] - series[earlier - 1]) if len(earlier) else 0.0
-            series[period] = max(series[period - 1] + step, floor)
-    return filled

@@ -5,7 +5,20 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-Kind = Literal["filled_gap", "left_out", "behind", "unmatched", "stale_covariate", "fallback"]
+Kind = Literal[
+    "set_aside",
+    "jump",
+    "common_jump",
+    "filled_gap",
+    "left_out",
+    "counted_once",
+    "behind",
+    "late",
+    "unmatched",
+    "stale_covariate",
+    "unused_covariate",
+    "fallback",
+]
 
 
 class Note(NamedTuple):

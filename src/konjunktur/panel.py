@@ -1,19 +1,25 @@
 """A study's data: its series, what is known about them, and its covariates."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, Ints, Tables, backfilled, lagged
+from konjunktur.arrays import Floats, Ints, Tables, lagged
 from konjunktur.calendar import MONTHLY, Calendar
 from konjunktur.covariates import by_period
 from konjunktur.forecasts import positions
+from konjunktur.gaps import fill_gaps
 from konjunktur.hierarchy import Hierarchy, Weights
-from konjunktur.history import History, fill_gaps
+from konjunktur.history import History, Revision
 from konjunktur.schema import Settings
+from konjunktur.suspects import NEVER, Suspects
+
+# From series x period and those periods, to any rows x period.
+View = Callable[[Floats, Ints], Floats]
 
 
 class Structure(Settings):
@@ -35,6 +41,7 @@ class Panel:
     series: pd.DataFrame  # id, name, weight, parents and features, sorted by id
     covariates: pd.DataFrame  # name, month, released, value
     structure: Structure
+    suspects: Suspects = field(default_factory=lambda: Suspects.of([]))
 
     @property
     def calendar(self) -> Calendar:
@@ -48,19 +55,22 @@ class Panel:
         """Where these periods are along the last axis."""
         return periods - self.periods[0]
 
-    @property
-    def weights(self) -> Weights | None:
-        return None if self.structure.sums else Weights.fixed(self.series["weight"].to_numpy(float))
+    @cached_property
+    def weights(self) -> Weights:
+        started = np.maximum.accumulate(np.isfinite(self.values), axis=1)
+        last_start = np.argmax(started.all(axis=0))
+        fixed = self.series["weight"].to_numpy(float)[:, None]
+        return Weights(fixed * started[:, : last_start + 1], int(self.periods[0]))
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
-        structure = self.structure
-        return Hierarchy.build(self.series, list(structure.levels), structure.total, self.weights)
+        levels, total, sums = list(self.structure.levels), self.structure.total, self.structure.sums
+        return Hierarchy.build(self.series, levels, total, self.weights, sums)
 
     def hierarchy_through(self, level: str, groups: Ints) -> Hierarchy:
         """A second hierarchy, whose middle level is the given groups."""
         series, levels = self.series.assign(**{level: groups}), [self.structure.levels[0], level]
-        return Hierarchy.build(series, levels, "Total", self.weights)
+        return Hierarchy.build(series, levels, "Total", self.weights, self.structure.sums)
 
     @property
     def features(self) -> pd.DataFrame:
@@ -68,12 +78,38 @@ class Panel:
         others = ["id", "name", "weight", *parents, *(f"{level}_name" for level in parents)]
         return self.series.drop(columns=others, errors="ignore")
 
-    @cached_property
-    def target(self) -> Floats:
+    def without(self, suspects: Suspects, periods: Ints) -> Floats:
+        """The values of consecutive periods, with NaN for the given suspects."""
+        values = self.values[:, self.columns(periods[0]) : self.columns(periods[-1]) + 1].copy()
+        inside = suspects.select(
+            (suspects.periods >= periods[0]) & (suspects.periods <= periods[-1])
+        )
+        values[inside.rows, inside.periods - periods[0]] = np.nan
+        return values
+
+    def as_target(self, values: Floats, periods: Ints) -> Floats:
         """What is forecast and scored: the values, or the rate derived from them."""
         if self.structure.year_on_year:
-            return 100 * (self.values / lagged(self.values, self.calendar.year, np.nan) - 1)
-        return self.values
+            return 100 * (values / lagged(values, self.calendar.year, np.nan) - 1)
+        return values
+
+    @cached_property
+    def believed(self) -> Floats:
+        """The values without those that are set aside in the last period."""
+        return self.without(self.suspects.aside_at(self.last_period), self.periods)
+
+    @cached_property
+    def target(self) -> Floats:
+        return self.as_target(self.believed, self.periods)
+
+    def trusted(self, origin: int) -> Floats:
+        """The target to learn errors from, at this origin or any later one.
+
+        It lacks what was set aside at first sight, since a confirmation comes after its period.
+        """
+        suspects = self.suspects
+        doubted = suspects.select(suspects.since <= np.maximum(suspects.periods, origin))
+        return self.as_target(self.without(doubted, self.periods), self.periods)
 
     @cached_property
     def actuals(self) -> Floats:
@@ -82,34 +118,46 @@ class Panel:
 
     @cached_property
     def last_observed(self) -> Ints:
-        """Each series' last period with a value. A parent ends with its slowest child."""
+        """Each series' last period with a value. A parent's is that of its slowest child."""
         own = self.last_period - np.argmax(np.isfinite(self.target[:, ::-1]), axis=1)
         parents = [pd.Series(own).groupby(at).min() for at in self.hierarchy.groupings.values()]
         return np.concatenate([own, *parents])
 
     @cached_property
     def filled(self) -> Floats:
-        """The target without gaps, at its first value before it starts, for adding up live."""
-        return backfilled(fill_gaps(self.target, self.calendar))
+        """Every node's target up to the last period, with estimates where a series has none."""
+        return self.hierarchy.add_up(fill_gaps(self.target, self.calendar), self.periods)
 
-    def outcomes(self, origins: Ints, horizon: int) -> Floats:
-        """What came after each origin, as node x origin x horizon."""
-        padded = np.pad(self.actuals, ((0, 0), (0, horizon)), constant_values=np.nan)
-        return padded[:, self.columns(origins)[:, None] + np.arange(1, horizon + 1)]
+    def outcomes(self, origins: Ints, horizon: int, target: Floats | None = None) -> Floats:
+        """What came after each origin, as node x origin x horizon. Like its forecast, a parent's
+        outcome is that of the children that had started by the origin."""
+        target = self.target if target is None else target
+        padded = np.pad(target, ((0, 0), (0, horizon)), constant_values=np.nan)
+        ahead = self.columns(origins)[:, None] + np.arange(1, horizon + 1)
+        return self.hierarchy.add_up(padded[:, ahead], origins)
 
-    def history(self, values: Floats) -> History:
-        """Rows of values as a model sees them: with the covariates as they were released."""
+    def history(self, view: View | None = None) -> History:
+        """The target, or another view of the values, as each origin saw it, with the covariates."""
+        view, suspects = view or self.as_target, self.suspects
+        revisions = []
+        for origin in np.setdiff1d([suspects.since, suspects.until], NEVER).tolist():
+            turned = suspects.periods[(suspects.since == origin) | (suspects.until == origin)]
+            if turned.min() == origin:  # No earlier origin saw that value.
+                continue
+            # A view may look back a year.
+            periods = np.arange(max(turned.min() - self.calendar.year, self.periods[0]), origin)
+            before, after = (
+                view(self.without(suspects.aside_at(at), periods), periods)
+                for at in (origin - 1, origin)
+            )
+            rows, at = np.nonzero(np.isnan(before) != np.isnan(after))
+            revisions.append(Revision(origin, rows, periods[at], before[rows, at], after[rows, at]))
+        values = view(self.believed, self.periods)
         released = by_period(self.covariates, self.calendar, self.periods, "released")
-        return History.of(values, self.last_period, self.calendar).with_covariates(released)
-
-    def continued(self, forecasts: Floats) -> tuple[Floats, Ints]:
-        """The series' filled values, each followed from its own last period by its forecasts,
-        and the periods of that."""
-        count, horizon = forecasts.shape
-        paths = np.pad(self.filled, ((0, 0), (0, horizon)), constant_values=np.nan)
-        ahead = self.columns(self.last_observed[:count])[:, None] + np.arange(1, horizon + 1)
-        np.put_along_axis(paths, ahead, forecasts, axis=1)
-        return paths, np.arange(self.periods[0], self.last_period + horizon + 1)
+        history = History.of(values, self.last_period, self.calendar).with_covariates(released)
+        changed = tuple(each for each in revisions if len(each.rows))
+        comparable = bool(self.structure.total) and not self.structure.sums
+        return replace(history, revisions=changed, comparable=comparable)
 
     @property
     def observations(self) -> pd.DataFrame:
@@ -120,7 +168,8 @@ class Panel:
         return pd.DataFrame({"value": self.values.ravel()}, cells).reset_index()
 
     def tables(self) -> Tables:
-        return {
+        suspects = self.suspects.table(self.series["id"], self.calendar)
+        return ({"suspects": suspects} if len(suspects) else {}) | {
             "observations": self.observations,
             "series": self.series,
             "covariates": self.covariates,
@@ -133,6 +182,9 @@ class Panel:
         calendar, series = structure.calendar, tables["series"]
         wide = tables["observations"].pivot(index="id", columns=calendar.unit, values="value")
         values = np.ascontiguousarray(wide.to_numpy()[positions(wide.index, series["id"])])
-        return cls(
+        panel = cls(
             values, calendar.parse(wide.columns[-1]), series, tables["covariates"], structure
         )
+        if (suspects := tables.get("suspects")) is None:
+            return panel
+        return replace(panel, suspects=Suspects.from_table(suspects, series["id"], calendar))

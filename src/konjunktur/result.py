@@ -66,7 +66,7 @@ class Result:
 
     @cached_property
     def notes(self) -> pd.DataFrame:
-        """Each gap, series left out and fallback: `kind, id, detail, month`."""
+        """Each value set aside, gap, series left out and fallback: `kind, id, detail, month`."""
         return self._results.all_notes.copy()
 
     @cached_property

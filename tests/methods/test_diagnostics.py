@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,11 @@ from support import simulated
 
 from konjunktur.calendar import MONTHLY, QUARTERLY
 from konjunktur.methods.diagnostics import structural
+from konjunktur.runtime.locations import SHIPPED
+from konjunktur.sources.files import Files
+from konjunktur.sources.ingestion import ingest
+from konjunktur.sources.raw import Raw
+from konjunktur.study.inputs import Inputs
 from konjunktur.timeseries import stationarity
 from konjunktur.timeseries.correlation import acf, pacf
 from konjunktur.timeseries.decomposition import decompose
@@ -44,6 +51,28 @@ def test_suggested_differencing():
     values = np.array([noise, noise.cumsum(), noise.cumsum().cumsum(), noise + season])
     plain, seasonal = stationarity.differences_needed(values, MONTHLY)
     assert (list(plain), list(seasonal)) == ([0, 1, 2, 0], [0, 0, 0, 1])
+
+
+def test_gdp_leads_unemployment_when_tested_by_the_quarter(monkeypatch):
+    monkeypatch.setattr(structural, "OUTLIER_LIMIT", np.inf)
+    shipped = {"GDP": {"file": "shipped:GDPC1.csv", "transform": "log_difference"}}
+    inputs = Inputs(data={"file": "shipped:UNRATE.csv", "start": "1960-01"}, covariates=shipped)
+    panel, _ = ingest(Raw.of_panel(inputs, Files()), inputs.data, inputs.covariates)
+    months = MONTHLY.parse("2020-01") - panel.periods[0]
+    panel = replace(panel, values=panel.values[:, :months], last_period=MONTHLY.parse("2019-12"))
+    tables = structural.analyse_structure(panel)
+    found = tables["granger"].set_index("cause").loc["GDP"]
+
+    rate, gdp = (
+        pd.read_csv(SHIPPED / f"{name}.csv", index_col=0, parse_dates=True)[name][:"2019"]
+        for name in ("UNRATE", "GDPC1")
+    )
+    system = pd.concat([rate["1960":].resample("QS").mean().diff(), np.log(gdp).diff()], axis=1)
+    lags = int(found["lags"])
+    expected = stattools.grangercausalitytests(system.dropna(), [lags])[lags][0]["ssr_ftest"]
+    assert found["f"] == pytest.approx(expected[0], rel=1e-6)
+    assert found["p"] < 0.001
+    assert tables["impulse_responses"]["quarter"].max() == 8
 
 
 def test_structural_analysis_finds_a_known_lead():

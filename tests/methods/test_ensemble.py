@@ -9,6 +9,7 @@ from konjunktur.methods.ensemble import schemes
 from konjunktur.methods.ensemble.combine import NONE_REACHED, combine
 from konjunktur.methods.ensemble.entropy import spectral_entropy, white_noise_entropy
 from konjunktur.methods.ensemble.members import Members
+from konjunktur.methods.scales import error_scales
 from konjunktur.study.methods import Ensemble
 
 SHAPE = (40, 60, 3)
@@ -21,7 +22,12 @@ def noise(seed, shape=SHAPE):
 def members_with(errors, **settings):
     outcomes = 10 + noise(99)
     return Members(
-        outcomes - np.array(errors), outcomes, np.arange(60), MONTHLY, Ensemble(**settings)
+        outcomes - np.array(errors),
+        outcomes,
+        np.ones(SHAPE[:2]),
+        np.arange(60),
+        MONTHLY,
+        Ensemble(**settings),
     )
 
 
@@ -90,7 +96,9 @@ def random_walks(steps):
     values = steps.cumsum(axis=1)
     origins = np.arange(24, steps.shape[1] - 3)
     errors = values[:, origins[:, None] + [1, 2, 3]] - values[:, origins, None]
-    return errors, ConformalIntervals(steps, np.abs(values), errors, origins, MONTHLY).half_widths()
+    return errors, ConformalIntervals(
+        error_scales(steps, np.abs(values), MONTHLY), errors, origins, MONTHLY
+    ).half_widths()
 
 
 def test_intervals_cover_as_stated_for_calm_and_noisy_series_alike():

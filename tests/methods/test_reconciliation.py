@@ -39,7 +39,7 @@ def tree_of(count, sums, seed=0):
     rows = np.arange(count)
     series = pd.DataFrame({"id": rows, "name": "", "town": rows // 3, "land": rows // 6})
     weights = Weights(np.random.default_rng(seed).uniform(1, 50, (count, 30)))
-    return Hierarchy.build(series, ["series", "town", "land"], "All", None if sums else weights)
+    return Hierarchy.build(series, ["series", "town", "land"], "All", weights, sums)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -60,7 +60,7 @@ def test_agrees_with_hierarchicalforecast(method):
     if isinstance(ORACLES[method], MinTrace):
         arguments["y_hat_insample"] = (history - errors)[order]
     expected = ORACLES[method].fit_predict(**arguments)["mean"][-14:]
-    found = reconcile_counts(method, tree, forecasts, history, errors)
+    found = reconcile_counts(method, tree, forecasts, history, errors, np.full(len(errors), True))
     np.testing.assert_allclose(found, expected, rtol=2e-4 if method == "MinT" else 1e-6)
 
 
@@ -94,10 +94,10 @@ def test_parents_are_weighted_means_and_missing_is_not_zero():
 def test_mint_needs_no_matrix_of_series_by_series():
     count, random = 20_000, np.random.default_rng(0)
     series = pd.DataFrame({"id": np.arange(count), "name": "", "land": np.arange(count) % 50})
-    tree = Hierarchy.build(series, ["series", "land"], "All", None)
+    tree = Hierarchy.build(series, ["series", "land"], "All", Weights(np.ones((count, 1))), True)
     errors, forecasts = np.split(random.normal(size=(len(tree.nodes), 27)), [24], axis=1)
     tracemalloc.start()
-    result = reconcile_counts("MinT", tree, forecasts, errors, errors)
+    result = reconcile_counts("MinT", tree, forecasts, errors, errors, np.full(len(errors), True))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert np.isfinite(result).all()

@@ -71,7 +71,7 @@ def test_each_period_is_added_up_by_its_own_weights_and_a_forecast_by_its_origin
     random = np.random.default_rng(0)
     unemployed, force = random.uniform(1, 9, (4, 10)), random.uniform(50, 99, (4, 10))
     series = pd.DataFrame({"id": list("abcd"), "name": ""})
-    tree = Hierarchy.build(series, ["series"], "All", Weights(force, first_period=100))
+    tree = Hierarchy.build(series, ["series"], "All", Weights(force, first_period=100), False)
     total = tree.add_up(unemployed / force, np.arange(100, 110))[-1]
     np.testing.assert_allclose(total, unemployed.sum(axis=0) / force.sum(axis=0))
 

@@ -79,8 +79,14 @@ def test_awkward_series_leave_the_others_fits_alone(result, tmp_path):
 
 
 def test_a_series_behind_is_forecast_from_its_own_last_month(result, values, series):
-    assert list(rows(result, BEHIND)["month"]) == ["2017-11", "2017-12", "2018-01"]
-    assert list(rows(result, BEHIND)["horizon"]) == [1, 2, 3]
+    assert list(rows(result, BEHIND)["month"]) == [
+        "2017-11",
+        "2017-12",
+        "2018-01",
+        "2018-02",
+        "2018-03",
+    ]
+    assert list(rows(result, BEHIND)["horizon"]) == [-1, 0, 1, 2, 3]
     parent = rows(result, "R0", "region").set_index("month")["forecast"]
     children = values[:4].T.combine_first(
         result.forecasts.query("level == 'series'").pivot(
@@ -108,10 +114,10 @@ def test_a_brand_new_series_leaves_its_parents_dates_and_intervals_sound(tmp_pat
     values.iloc[0, :-1] = values.iloc[1, -1] = values.iloc[2, -6:-1] = np.nan
     result = run_study(tmp_path / "new", values, series)
     total = rows(result, "total", "total")
-    assert list(total["month"]) == ["2017-12", "2018-01", "2018-02"]
-    widths = [(table["hi_80"] - table["lo_80"]).mean() for table in (total, whole)]
+    assert list(total["month"]) == ["2017-12", "2018-01", "2018-02", "2018-03"]
+    widths = [(table["hi_80"] - table["lo_80"])[-3:].mean() for table in (total, whole)]
     assert widths[0] == pytest.approx(widths[1], rel=0.3)
-    assert "starts too late" in " ".join(result.manifest["attention"])
+    assert [note["id"] for note in result.manifest["late"]] == ["001"]
 
 
 def test_a_wild_last_value_and_a_singular_covariate(tmp_path):
@@ -119,7 +125,7 @@ def test_a_wild_last_value_and_a_singular_covariate(tmp_path):
     values.iloc[0, -1] *= 100
     wide(np.arange(72.0)[None]).to_csv(tmp_path / "trend.csv")
     result = run_study(tmp_path, values, covariates={"trend": {"file": "trend.csv"}})
-    assert "so check it: 001." in " ".join(result.manifest["attention"])
+    assert "Set aside: 001, December 2017." in " ".join(result.manifest["attention"])
 
 
 def test_sums_negative_values_and_an_upper_limit(tmp_path):

@@ -72,7 +72,7 @@ def test_the_samples():
     assert [note.id for note in eurostat.notes if note.kind == "left_out"] == ["United Kingdom"]
     counties = sample("us/county_rates.csv")
     assert counties.values.shape == (3135, 126)
-    assert "Abbeville County, SC" in set(counties.series["name"])
+    assert "Abbeville County, SC" in set(counties.panel.series["name"])
     assert sample("samples/fred_daily_DGS10.csv").values.iloc[0, 0] == pytest.approx(
         4.08, abs=0.005
     )

@@ -20,7 +20,9 @@ VALUES = b"id,2021-01,2021-02,2021-03\n1001,1,2,4\n1002,2,3,3\n2000,5,5,6\n9999,
 
 
 def target(series, values=VALUES, **data):
-    return read_target(Raw({"v": values, "s": series}), Data(file="v", series="s", **data))
+    return read_target(
+        Raw({"v": values, "s": series}), Data(file="v", series="s", aggregate="mean", **data)
+    )
 
 
 def test_keys_match_across_files_and_the_rest_is_listed():
@@ -28,8 +30,8 @@ def test_keys_match_across_files_and_the_rest_is_listed():
         b"ID;Weight;Land\n01001;1,5;North\n01002;3;north\n02000;2;South\n03000;1;South\n"
     )
     assert list(found.values.index) == ["01001", "01002", "02000"]
-    assert list(found.series["weight"]) == [1.5, 3, 2]
-    assert found.series["Land"].nunique() == 2
+    assert list(found.panel.series["weight"]) == [1.5, 3, 2]
+    assert found.panel.series["Land"].nunique() == 2
     assert {(note.kind, note.id) for note in found.notes} == {
         ("left_out", "9999"),
         ("unmatched", "03000"),
@@ -38,8 +40,8 @@ def test_keys_match_across_files_and_the_rest_is_listed():
 
 def test_nested_labels_are_parents_and_the_others_features():
     series = b"id,half,county,kind,size\n1001,a,x,u,1\n1002,a,x,r,2\n2000,a,y,u,3\n9999,b,z,r,5\n"
-    assert target(series).structure.levels == ("series", "county", "half")
-    assert target(series, parents=["kind"]).structure.levels == ("series", "kind")
+    assert target(series).panel.structure.levels == ("series", "county", "half")
+    assert target(series, parents=["kind"]).panel.structure.levels == ("series", "kind")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def test_a_faulty_table_of_series_is_refused(series, message):
 def test_a_quarterly_target(dates):
     rows = (f"{date},{value}" for date, value in zip(dates.split(), "a1257", strict=True))
     found = read_target(Raw({"v": "\n".join(rows).encode()}), Data(file="v"))
-    assert found.structure.calendar is QUARTERLY
+    assert found.panel.structure.calendar is QUARTERLY
     assert QUARTERLY.texts(found.values.columns) == ["2020-Q3", "2020-Q4", "2021-Q1", "2021-Q2"]
     assert found.values.T.to_dict("list") == {"a": [1, 2, 5, 7]}
 
@@ -95,7 +97,7 @@ def test_a_quarter_sees_the_last_three_released_months_of_a_covariate():
     raw = Raw({"q": quarters.cumsum().to_csv().encode(), "m": months.to_csv().encode()})
     covariates = {"late": Covariate(file="m"), "prompt": Covariate(file="q", release_lag=0)}
     panel, _ = ingest(raw, Data(file="q"), covariates)
-    history = panel.history(panel.values)
+    history = panel.history()
     assert history.covariate_names == ("late", "prompt")
     np.testing.assert_allclose(history.covariates, [[0.5, 3, 6, 9, 12, 15], [1, 2, 3, 4, 5, 6]])
 
@@ -153,7 +155,7 @@ def test_the_agencys_workbook():
     found = read_target(Raw({"v": agency_workbook(["01001", "01002", "02000"])}), Data(file="v"))
     assert [MONTHLY.text(m) for m in found.values.columns[[0, -1]]] == ["2022-03", "2022-09"]
     assert list(found.values.iloc[:, 0]) == [4, 4.5, 5]
-    assert found.series.iloc[0].to_dict() == {
+    assert found.panel.series.iloc[0].to_dict() == {
         "id": "01001",
         "name": "Ort 01001",
         "land": "01",
@@ -166,22 +168,22 @@ def test_the_agencys_workbook():
 def test_a_newer_file_of_400_kreise_keeps_the_register():
     files = {name: Files().read(name) for name in kreise.FILES}
     ids = list(kreise.by_kreis(files[kreise.INDEX]).index)
-    before = kreise.kreis_table(files, ids).table.set_index("id")["weight"]
+    before = kreise.kreis_table(files, {}).table.set_index("id")["weight"]
     ids.remove("16056")
     plain = pd.DataFrame(5.0, [int(key) for key in ids], ["2024-01", "2024-02", "2024-03"]).to_csv()
     for content in (agency_workbook(ids), plain.encode()):
         found = read_target(Raw(files | {"v": content}), Data(file="v", regions="kreise"))
-        assert list(found.series["id"]) == sorted(ids)
-        assert found.series["land_name"].nunique() == 16
-        assert "east_west" in found.series
-    assert found.series["weight"].sum() == pytest.approx(before.sum())
+        assert list(found.panel.series["id"]) == sorted(ids)
+        assert found.panel.series["land_name"].nunique() == 16
+        assert "east_west" in found.panel.series
+    assert found.panel.series["weight"].sum() == pytest.approx(before.sum())
 
 
 def released(content, **settings):
     months = pd.period_range("2020-01", "2021-06", freq="M").astype(str)
     raw = Raw({"v": pd.Series(1.0, months).to_csv().encode(), "c": content.encode()})
     panel, tables = ingest(raw, Data(file="v"), {"x": Covariate(file="c", **settings)})
-    [seen] = panel.history(panel.values).covariates
+    [seen] = panel.history().covariates
     return pd.Series(seen, months), tables["notes"], panel
 
 
@@ -193,7 +195,7 @@ def test_a_quarterly_covariate_is_carried_forward_from_its_release():
     )
     assert values["2021-06"] == 0
     assert list(notes["kind"]) == ["stale_covariate"]
-    history = panel.history(panel.values).until(MONTHLY.parse("2020-06"))
+    history = panel.history().until(MONTHLY.parse("2020-06"))
     assert history.covariates[0, -1] == 10
 
 

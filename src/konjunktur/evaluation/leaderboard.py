@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.evaluation.metrics import mase_scale, measure_names, measures
+from konjunktur.evaluation.metrics import measure_names, measures
 from konjunktur.panel import Panel
 from konjunktur.study.methods import Entry
 
@@ -13,24 +13,18 @@ KEYS = ["model", "level", "horizon"]
 def leaderboard(
     panel: Panel, backtest: pd.DataFrame, entries: list[Entry], tests: pd.DataFrame
 ) -> pd.DataFrame:
-    """The best model of each level comes first."""
-    nodes, roster = panel.hierarchy.nodes, pd.DataFrame(entries)
+    """`backtest` has the cells' scales. The best model of each level comes first."""
+    roster = pd.DataFrame(entries)
     if not panel.structure.total:
         roster["reconciler"] = ""
-    levels, ids = backtest["level"].cat.categories, backtest["id"].cat.categories
-    scales = np.full((len(levels), len(ids)), np.nan)
-    first_origin = panel.calendar.parse(min(backtest["origin"].unique()))
-    scales[levels.get_indexer(nodes["level"]), ids.get_indexer(nodes["id"])] = mase_scale(
-        panel, first_origin
-    )
-    table = pd.concat(
-        measures(cells.assign(scale=scales[cells["level"].cat.codes, cells["id"].cat.codes]), KEYS)
-        for _, cells in backtest.groupby("model")
-    ).astype({"model": "str"})
+    by_model = (measures(cells, KEYS) for _, cells in backtest.groupby("model"))
+    table = pd.concat(by_model).astype({"model": "str"})
     overall = table.groupby(["level", "model"])["mae"].transform("mean")
     table = table.assign(overall=overall.to_numpy()).sort_values(["level", "overall", *KEYS])
     table = table.drop(columns="overall").astype({"level": "str"})
-    table = table.merge(roster, on="model").merge(tests[[*KEYS, "p_baseline", "p_best"]], on=KEYS)
+    table = table.merge(roster, on="model").merge(
+        tests[[*KEYS, "p_baseline", "p_best"]], how="left"
+    )
     leading = ["model", "kind", "level", "horizon"]
     return table[leading + [column for column in table if column not in leading]]
 

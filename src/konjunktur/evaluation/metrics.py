@@ -62,6 +62,15 @@ def mase_scale(panel: Panel, origin: int) -> Floats:
     return known_mean(np.abs(past - lagged(past, panel.calendar.year, np.nan)), 1, np.nan)
 
 
+def with_scales(backtest: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    """With each cell's `scale`, from what was known at the first scored origin."""
+    nodes, level, key = panel.hierarchy.nodes, backtest["level"].cat, backtest["id"].cat
+    scales = np.full((len(level.categories), len(key.categories)), np.nan)
+    at = level.categories.get_indexer(nodes["level"]), key.categories.get_indexer(nodes["id"])
+    scales[at] = mase_scale(panel, panel.calendar.parse(min(backtest["origin"].unique())))
+    return backtest.assign(scale=scales[level.codes, key.codes])
+
+
 def measures(cells: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """All measures for each group. `sd` is the standard deviation of the absolute errors."""
     cells = cells[cells["actual"].notna()]

@@ -5,6 +5,7 @@ import pandas as pd
 from konjunktur.arrays import Tables
 from konjunktur.evaluation.breakdowns import errors_by, errors_by_group, residual_entropy
 from konjunktur.evaluation.leaderboard import leaderboard
+from konjunktur.evaluation.metrics import with_scales
 from konjunktur.evaluation.significance import significance
 from konjunktur.forecasts import ENSEMBLE
 from konjunktur.methods.backtest.schedule import Schedule
@@ -16,10 +17,16 @@ def score(
     panel: Panel, schedule: Schedule, backtest: pd.DataFrame, entries: list[Entry]
 ) -> tuple[pd.DataFrame, pd.DataFrame, Tables]:
     """The leaderboard, the tests of its differences, and where and when the errors fell."""
-    bottom = panel.structure.levels[0]
-    by_origin = errors_by(backtest, ["model", "level", "horizon", "origin"])
+    bottom, backtest = panel.structure.levels[0], with_scales(backtest, panel)
+    keys = ["model", "level", "horizon", "origin"]
+    by_origin = errors_by(backtest, keys)
+    # In one unit, the largest series would decide every test. A short panel has no scales.
+    scales = backtest["scale"].where(backtest["scale"] > 0) if backtest["scale"].any() else 1.0
+    scaled = backtest.assign(
+        forecast=backtest["forecast"] / scales, actual=backtest["actual"] / scales
+    )
     by_node = errors_by(backtest[backtest["model"] == ENSEMBLE], ["level", "id"])
-    tests = significance(by_origin, schedule.spacing)
+    tests = significance(errors_by(scaled, keys), schedule.spacing)
     errors = {
         "by_origin": by_origin,
         "by_series": by_node,

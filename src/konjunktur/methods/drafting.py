@@ -29,7 +29,7 @@ def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
     if length < 2 * year + horizon:
         return models
     models |= {"pooled": {}, "pooled_level": {"transform": "level"}, "sarima": {}}
-    if np.mean(np.nanmin(panel.values, axis=1) > 0) >= 0.5:
+    if np.mean(np.nanmin(panel.believed, axis=1) > 0) >= 0.5:
         models |= {"pooled_log": {"transform": "log"}, "sarima_log": {"transform": "log"}}
     if length >= 5 * year:
         models["var"] = {"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {}

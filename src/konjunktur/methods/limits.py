@@ -13,7 +13,9 @@ def within_limits(forecasts: Forecasts, panel: Panel, hierarchy: Hierarchy) -> F
     `upper_limit` is one series' limit, so a sum may reach it once for each series that it holds.
     """
     structure = panel.structure
-    been_negative = np.maximum.accumulate((panel.target < 0).any(axis=0))
+    been_negative = np.maximum.accumulate(
+        (panel.trusted(int(forecasts.origins[0])) < 0).any(axis=0)
+    )
     unbounded = been_negative[panel.columns(forecasts.origins)] | structure.may_be_negative
     lower = np.where(unbounded, -np.inf, 0.0)[:, None]
     upper = np.array(np.inf if structure.upper_limit is None else structure.upper_limit)

@@ -37,6 +37,11 @@ class Model(Settings):
     # With `data.derive`: forecast the series as read and derive the rate, or the rate itself.
     works_on: Literal["series", "derived"] = "series"
 
+    @property
+    def pools_series(self) -> bool:
+        """Whether one series' forecast may depend on the others."""
+        return self.block_size is None
+
     def min_months(self, horizon: int) -> int:
         """How many months a series must span, for a horizon of so many months."""
         return 2 * YEAR + horizon

@@ -18,6 +18,10 @@ class Naive(Model):
     refit_every: int = 1
     works_on: Literal["series", "derived"] = "derived"
 
+    @property
+    def pools_series(self) -> bool:
+        return False
+
     def min_months(self, horizon: int) -> int:
         return 1
 

@@ -1,7 +1,6 @@
 """What a reader should know before trusting the forecasts."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Iterable
 
 from konjunktur.errors import listing
 from konjunktur.evaluation.leaderboard import over_all_horizons
@@ -11,11 +10,16 @@ from konjunktur.report.results import StudyResults
 from konjunktur.report.words import counted, label, percent, period_name
 
 ABOUT_NOTES = {
-    "left_out": "Left out",
-    "behind": "Behind the others, and forecast from their own last value",
+    "counted_once": "Totals among the series, which are not added again",
+    "behind": "Behind the others, so their last values are estimated",
+    "late": "Starting late, and no part of their parents until then",
     "unmatched": "Without a match between the data, the table of series and the map",
     "stale_covariate": "Covariates that are overdue, and carried forward",
+    "unused_covariate": "Covariates whose values after the data's end are not used",
 }
+# Of the kinds that change the forecast, the first few notes are given whole.
+SPELT_OUT = {"set_aside": "Set aside", "jump": "Check", "left_out": "Left out"}
+MOST_SPELT_OUT = 3
 LEAST_COVERAGE = {80: 0.7, 95: 0.88}
 FEW_ORIGINS = 12
 # A model this much more accurate than the ensemble deserves a mention.
@@ -28,8 +32,22 @@ def attention(results: StudyResults) -> list[str]:
 
 def about_data(results: StudyResults) -> list[str]:
     by_kind = dict(list(results.notes.groupby("kind")))
-    lines = [
-        f"{heading}: {listing(by_kind[kind]['id'].unique(), 4)}."
+    names = results.nodes.drop_duplicates("id").set_index("id")["name"].to_dict()
+
+    def named(keys: Iterable[str]) -> str:
+        known = ((key, names.get(key, key)) for key in dict.fromkeys(keys))
+        return listing((key if name == key else f"{name} ({key})" for key, name in known), 4)
+
+    lines = list(results.notes.query("kind == 'common_jump'")["detail"])
+    for kind, heading in SPELT_OUT.items():
+        alike = list(by_kind[kind].groupby("detail", sort=False)) if kind in by_kind else []
+        for detail, notes in alike[:MOST_SPELT_OUT]:
+            when = f", {period_name(notes['month'].iloc[0])}" if kind != "left_out" else ""
+            lines.append(f"{heading}: {named(notes['id'])}{when}. {detail}")
+        if rest := [key for _, notes in alike[MOST_SPELT_OUT:] for key in notes["id"]]:
+            lines.append(f"{heading} too, as the notes say: {named(rest)}.")
+    lines += [
+        f"{heading}: {named(by_kind[kind]['id'])}."
         for kind, heading in ABOUT_NOTES.items()
         if kind in by_kind
     ]
@@ -39,26 +57,12 @@ def about_data(results: StudyResults) -> list[str]:
             f"{counted(len(gaps), 'missing value')} filled for fitting and never scored: "
             f"{listing(gaps['id'].unique(), 3)}, in {months}."
         )
-    if len(odd := oddly_ending(results)):
-        lines.append(
-            f"The latest value lies far outside all earlier ones, so check it: {listing(odd, 4)}."
-        )
     return lines
-
-
-def oddly_ending(results: StudyResults) -> pd.Series:
-    """The series whose last value is further from their range than that range is wide."""
-    panel = results.panel
-    values, enough = panel.filled, np.isfinite(panel.target).sum(axis=1) > 2 * panel.calendar.year
-    earlier = values[:, : max(values.shape[1] - 4, 1)]
-    low, high = earlier.min(axis=1), earlier.max(axis=1)
-    odd = np.abs(values[:, -1] - (low + high) / 2) > 1.5 * (high - low)
-    return panel.series["name"][odd & enough]
 
 
 def about_fallbacks(results: StudyResults) -> list[str]:
     fallbacks = results.fallbacks
-    live = fallbacks["last_origin"] >= results.calendar.text(results.panel.last_observed.min())
+    live = fallbacks["last_origin"] >= results.calendar.text(results.panel.last_period)
     past = ~live & (fallbacks["last_origin"] >= results.scored_origins[0])
     return [
         f"{when}, a baseline stood in for {listing(rows['model'].unique(), 4)} on "
@@ -79,7 +83,7 @@ def about_accuracy(results: StudyResults) -> list[str]:
         label(level) for level in results.panel.hierarchy.levels if level not in levels
     ]:
         lines.append(
-            f"A series starts too late for any forecast to be scored at: {listing(unscored)}."
+            f"Values are missing in every scored {results.calendar.unit} at: {listing(unscored)}."
         )
     for coverage, least in LEAST_COVERAGE.items():
         held = {level: table[f"coverage_{coverage}"].item() for level, table in levels.items()}
@@ -90,7 +94,9 @@ def about_accuracy(results: StudyResults) -> list[str]:
             lines.append(f"Past {coverage}% intervals held only {listing(poor)} of the outcomes.")
     if (origins := len(results.scored_origins)) < FEW_ORIGINS:
         lines.append(f"Accuracy and intervals rest on only {counted(origins, 'past forecast')}.")
-    errors = results.ranking["mae"]
+    # Without a total, the series may have different units.
+    unit_free = not results.panel.structure.total and results.ranking["mase"].notna().all()
+    errors = results.ranking["mase" if unit_free else "mae"].sort_values(kind="stable")
     if errors.iloc[0] < CLEARLY_BETTER * errors[ENSEMBLE]:
         gain = percent(1 - errors.iloc[0] / errors[ENSEMBLE])
         lines.append(f"In the backtest, {errors.index[0]} missed by {gain} less than the ensemble.")

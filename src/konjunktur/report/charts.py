@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.calendar import YEAR
+from konjunktur.calendar import YEAR, Calendar
 from konjunktur.evaluation.significance import BASELINES
 from konjunktur.forecasts import ENSEMBLE
 from konjunktur.report.figures import (
@@ -39,20 +39,30 @@ def origin_axis(results: StudyResults) -> dict:
     return time_axis(results.calendar, f"Last {results.calendar.unit} known")
 
 
-def ahead_axis(results: StudyResults, **options: object) -> dict:
-    return axis(f"{label(results.calendar.unit)}s ahead", **options)
+def ahead_axis(calendar: Calendar, **options: object) -> dict:
+    return axis(f"{label(calendar.unit)}s ahead", **options)
 
 
 def fan(results: StudyResults, row: int) -> Figure:
     """One node's last years, and its forecast with both intervals."""
     panel, calendar, node = results.panel, results.calendar, results.nodes.iloc[row]
-    age = node["last_period"] - panel.periods
-    shown = (age >= 0) & (age < calendar.periods(SHOWN_MONTHS))
-    ahead = calendar.texts(node["last_period"] + np.arange(results.study.horizon + 1))
+    age = panel.last_period - panel.periods
+    shown = age < calendar.periods(SHOWN_MONTHS)
+    ahead = calendar.texts(panel.last_period + np.arange(results.study.horizon + 1))
 
     def path(column: str) -> list[float]:
         return [node["latest"], *results.by_node(column)[row]]
 
+    # From the last value, over the periods that the node lacks.
+    bridge = panel.periods >= node["last_observed"]
+    estimate = line(
+        calendar.texts(panel.periods[bridge]),
+        panel.filled[row, bridge],
+        "Estimated",
+        SLATE,
+        dash="dot",
+    )
+    estimated = [estimate] if bridge.sum() > 1 else []
     traces = [
         line(
             calendar.texts(panel.periods[shown]),
@@ -60,6 +70,7 @@ def fan(results: StudyResults, row: int) -> Figure:
             "Observed",
             SLATE,
         ),
+        *estimated,
         line(ahead, path("forecast"), "Forecast", ACCENT, width=2.5),
         band(ahead, path("lo_80"), path("hi_80"), "80% interval", 0.25),
         band(ahead, path("lo_95"), path("hi_95"), "95% interval", 0.13),
@@ -102,7 +113,7 @@ def errors_by_horizon(results: StudyResults) -> Figure:
             own = line(rows["horizon"], rows["mae"], f"{name} (its own dates)", colour(number))
             traces.append(own | {"mode": "lines+markers"})
     ticks = {"dtick": 1} if results.study.horizon <= MOST_TICKS else {}
-    return figure(traces, ahead_axis(results, **ticks), error_axis(results))
+    return figure(traces, ahead_axis(results.calendar, **ticks), error_axis(results))
 
 
 def errors_over_time(results: StudyResults) -> Figure:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import even_sample
+from konjunktur.calendar import Calendar
 from konjunktur.methods.diagnostics.structural import TARGET
 from konjunktur.report.charts import ahead_axis, value_axis
 from konjunktur.report.figures import (
@@ -110,10 +111,16 @@ def impulse_responses(results: StudyResults, table: pd.DataFrame) -> dict[str, F
     return {
         variable_name(results, shock): figure(
             [
-                band(rows[results.calendar.unit], rows["lo_95"], rows["hi_95"], "95% band", 0.18),
-                line(rows[results.calendar.unit], rows["effect"], "Response", ACCENT),
+                band(
+                    rows[Calendar.of_columns(table).unit],
+                    rows["lo_95"],
+                    rows["hi_95"],
+                    "95% band",
+                    0.18,
+                ),
+                line(rows[Calendar.of_columns(table).unit], rows["effect"], "Response", ACCENT),
             ],
-            axis(f"{label(results.calendar.unit)}s after the shock"),
+            axis(f"{label(Calendar.of_columns(table).unit)}s after the shock"),
             response,
             showlegend=False,
             height=220,
@@ -126,7 +133,7 @@ def variance_shares(results: StudyResults, table: pd.DataFrame) -> Figure:
     shocks = table[table["response"] == TARGET].groupby("shock", sort=False)
     traces = [
         line(
-            rows[results.calendar.unit],
+            rows[Calendar.of_columns(table).unit],
             rows["share"],
             variable_name(results, shock),
             "white",
@@ -136,4 +143,4 @@ def variance_shares(results: StudyResults, table: pd.DataFrame) -> Figure:
         for number, (shock, rows) in enumerate(shocks)
     ]
     share = axis("Share of the error variance", tickformat=".0%", hoverformat=".0%", range=[0, 1])
-    return figure(traces, ahead_axis(results), share, height=400)
+    return figure(traces, ahead_axis(Calendar.of_columns(table)), share, height=400)

@@ -47,7 +47,10 @@ def explorer_data(results: StudyResults) -> dict[str, Any]:
         "sums": panel.structure.sums,
         "id": nodes["id"].tolist(),
         "name": nodes["name"].tolist(),
-        "lastPeriod": nodes["last_period"].tolist(),
+        "lastPeriod": panel.last_period,
+        "lastObserved": nodes["last_observed"].tolist(),
+        "latest": shown(nodes["latest"]),
+        "yearEarlier": shown(results.year_earlier),
         "error": numbers(nodes["mae"], decimals + 1),
         "history": shown(panel.actuals[:, -length:]),
         # Python's rounding, so that the page shows what the CSV's numbers round to.

@@ -35,8 +35,13 @@ def manifest_of(results: StudyResults) -> dict[str, Any]:
         | {name: version for name, version in versions.items() if version},
         "fallbacks": results.fallbacks.to_dict("records"),
         "filled_gaps": noted("filled_gap"),
+        "set_aside": noted("set_aside"),
+        "jumps": noted("jump") + noted("common_jump"),
+        "counted_once": noted("counted_once"),
+        "late": noted("late"),
         "left_out": noted("left_out"),
         "behind": noted("behind"),
         "unmatched": noted("unmatched"),
         "stale_covariates": noted("stale_covariate"),
+        "unused_covariates": noted("unused_covariate"),
     }

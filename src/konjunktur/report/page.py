@@ -25,7 +25,8 @@ def lead(results: StudyResults) -> dict[str, Any]:
     return {
         "node": node,
         "first": first,
-        "last_period": results.calendar.text(node["last_period"]),
+        "last_period": results.calendar.text(results.panel.last_period),
+        "is_estimate": node["last_observed"] < results.panel.last_period,
         "on_period": first["forecast"] - node["latest"],
         "on_year": first["forecast"] - results.year_earlier[results.headline, 0],
         "scores": scores.to_dict("records"),

@@ -70,21 +70,24 @@ class StudyResults:
 
     @cached_property
     def numerals(self) -> Numerals:
-        size = known_median(np.abs(self.panel.target).ravel())
+        """Series without a total may have any units, so the smallest gets its digits."""
+        values = np.abs(self.panel.target)
+        size, own = known_median(values.ravel()), known_median(values)
+        if not self.panel.structure.total:
+            size = np.append(own[own > 0], size).min()
         return Numerals.suiting(float(size), self.study.report.unit)
 
     @cached_property
     def nodes(self) -> pd.DataFrame:
-        """Each node's level, id and name, its latest value and its past error."""
+        """Each node's level, id and name, its value or estimate in the last period, and its
+        past error."""
         panel = self.panel
         nodes = panel.hierarchy.nodes.merge(self.errors["by_series"], how="left")
-        values = panel.hierarchy.add_up(panel.filled, panel.periods)
-        latest = values[np.arange(len(nodes)), panel.columns(panel.last_observed)]
-        return nodes.assign(latest=latest, last_period=panel.last_observed)
+        return nodes.assign(latest=panel.filled[:, -1], last_observed=panel.last_observed)
 
     @cached_property
     def live(self) -> pd.DataFrame:
-        """The forecasts by node and then horizon, with the month or quarter as `period`."""
+        """The coming forecasts by node and then horizon, with the month or quarter as `period`."""
         steps = pd.DataFrame({"horizon": np.arange(1, self.study.horizon + 1)})
         wanted = self.panel.hierarchy.nodes[["level", "id"]].merge(steps, how="cross")
         cells = pd.MultiIndex.from_frame(self.forecasts[wanted.columns])
@@ -100,13 +103,16 @@ class StudyResults:
 
     @cached_property
     def year_earlier(self) -> Floats:
-        """The value a year before each forecast period, as node x horizon."""
+        """The value a year before each forecast period, as node x horizon. A parent has none
+        where it had other children then."""
         panel, horizon = self.panel, self.study.horizon
-        padded = np.pad(
-            panel.actuals, ((0, 0), (self.calendar.year, horizon)), constant_values=np.nan
+        like_for_like = panel.hierarchy.add_up(
+            panel.target, np.full_like(panel.periods, panel.last_period)
         )
-        columns = panel.columns(panel.last_observed)[:, None] + np.arange(1, horizon + 1)
-        return np.take_along_axis(padded, columns, axis=1)
+        padded = np.pad(
+            like_for_like, ((0, 0), (self.calendar.year, horizon)), constant_values=np.nan
+        )
+        return padded[:, len(panel.periods) :][:, :horizon]
 
     @cached_property
     def headline(self) -> int:
@@ -176,13 +182,13 @@ class StudyResults:
     def groups(self) -> pd.DataFrame:
         """Each group's latest value and forecasts, added up as parents are."""
         panel, count = self.panel, len(self.panel.values)
-        paths, periods = panel.continued(self.by_node("forecast")[:count])
-        shown = panel.columns(panel.last_observed.min() + np.arange(self.study.horizon + 1))
+        paths = np.column_stack([self.nodes["latest"], self.by_node("forecast")])[:count]
+        periods = panel.last_period + np.arange(self.study.horizon + 1)
         tables = []
         for name, labels in self.groupings.items():
             codes, groups = pd.factorize(labels, sort=True, use_na_sentinel=False)
             tree = panel.hierarchy_through("_group", codes)
-            values = tree.add_up(paths[:, shown], periods[shown])[tree.levels["_group"]]
+            values = tree.add_up(paths, periods)[tree.levels["_group"]]
             table = pd.DataFrame({"grouping": name, "group": groups, "series": np.bincount(codes)})
             tables.append(table.assign(latest=values[:, 0], forecast=list(values[:, 1:])))
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()

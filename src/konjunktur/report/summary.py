@@ -28,9 +28,9 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
 def print_summary(
     manifest: dict[str, Any], forecasts: pd.DataFrame, leaderboard: pd.DataFrame, folder: Path
 ) -> None:
-    headline = forecasts.merge(pd.DataFrame([manifest["headline"]]))
+    headline = forecasts.query("horizon > 0").merge(pd.DataFrame([manifest["headline"]]))
     unit = manifest["settings"]["report"]["unit"]
-    numerals = Numerals.suiting(forecasts["forecast"].abs().median(), unit)
+    numerals = Numerals.suiting(headline["forecast"].abs().median(), unit)
     plain, period = numerals.plain, Calendar.of_columns(forecasts.columns).unit
     echo(f"\n{manifest['title']}: {headline['name'][0]}", "bold")
     print_table(

@@ -25,7 +25,7 @@ OTHER_SHEETS = ("rankings", "groups", "accuracy", "notes")
 def workbook_of(results: StudyResults) -> bytes:
     sheets: dict[str, pd.DataFrame] = {}
     period = results.calendar.unit
-    for level, rows in reversed(list(results.live.groupby("level", sort=False))):
+    for level, rows in reversed(list(results.forecasts.groupby("level", sort=False))):
         for start in range(0, len(rows), EXCEL_ROWS):
             name = sheet_name(level, [*sheets, *OTHER_SHEETS])
             sheets[name] = rows.drop(columns="level")[start : start + EXCEL_ROWS]

@@ -69,6 +69,10 @@ def read_covariates(
         released = values.index + settings.release_lag
         if not (released <= last_month).any():
             raise UserError(f"Covariate '{name}' has no value by {MONTHLY.text(last_month)}.")
+        if len(later := values.index[values.index > last_month]):
+            month = MONTHLY.text(later[0])
+            detail = f"Its values from {month} on lie after the data's end, and are not used."
+            notes.append(Note("unused_covariate", name, detail, month))
         if released[-1] + step + OVERDUE_MONTHS <= last_month:
             month = MONTHLY.text(values.index[-1])
             detail = f"Its last value, of {month}, is carried forward."

@@ -30,13 +30,13 @@ SPELLING = {
 SPELLING |= {"restraunts": "restaurants", "forrest": "forest", "cemetry": "cemetery"}
 
 
-def kreis_table(files: Mapping[str, bytes], current: Collection[str]) -> SeriesTable:
-    """`current` are the Kreise that still report; a merged one hands its weight on."""
+def kreis_table(files: Mapping[str, bytes], merged_into: Mapping[str, str]) -> SeriesTable:
+    """A merged Kreis hands its weight on."""
     index, market, features, groups = (by_kreis(files[name]) for name in FILES)
     unemployed = market.filter(regex=r"^kr_al_\d{6}$").sum(axis=1)
     rates = market.filter(regex=r"^kr_alq_\d{6}$").sum(axis=1)
     weight = 100 * unemployed / rates
-    for gone, successor in merged(current).items():
+    for gone, successor in merged_into.items():
         weight[successor] += weight[gone]
     table = pd.DataFrame(
         {

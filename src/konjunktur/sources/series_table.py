@@ -1,7 +1,7 @@
 """Read the table that describes the series: id, name, weight, parents and features."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,31 @@ from konjunktur.sources.reader.table import Table, plain
 
 ID_NAMES = {"id", "unique id"}
 FIXED_NAMES = {"name": "name", "weight": "weight", "weights": "weight", "gewicht": "weight"}
+# For a rate of unemployment, the weight is the labour force. A year or a unit may follow.
+LABOUR_FORCE = (
+    r"((total|civilian|zivile) )?(labou?r ?force|work ?force|lf|(economically )?active population"
+    r"|population active|erwerbspersonen|bezugsgr(ö|oe|o)sse|weight(ing|s)?|gewicht(ung)?|wt|wgt)"
+    r"( \(?(\d{4}.*|total|level|size|persons|personen|(in )?(thousands?|tausend|1,? ?000))\)?)?"
+)
 PARENT_NAME = r"(parent|level|group|land|state|region|sector|cluster|country|ags)( ?\d| id| code)?"
 
 
 class SeriesTable(NamedTuple):
     table: pd.DataFrame
     parents: list[str]  # from the bottom up
+
+    def with_weights(self, name: str) -> tuple[Self, str | None]:
+        """With its labour force as `weight` unless it has that column, and which column it was."""
+        if "weight" in self.table:
+            return self, "weight"
+        columns = [c for c in self.table if re.fullmatch(LABOUR_FORCE, plain(c))]
+        if len(columns) > 1:
+            raise UserError(
+                f"{name}: {listing(columns)} could each be the weight. Call one of them 'weight'."
+            )
+        if not columns:
+            return self, None
+        return self._replace(table=self.table.rename(columns={columns[0]: "weight"})), columns[0]
 
 
 def read_series_table(
@@ -39,7 +58,7 @@ def read_series_table(
             continue
         if title in columns:
             raise table.grid.error(f"two columns are called '{title}'.")
-        if title == "weight" or (
+        if re.fullmatch(LABOUR_FORCE, plain(title)) or (
             not is_label and table.numbers.is_number_column(table.codes(column))
         ):
             columns[title] = number_column(table, column, columns["id"], decimal)

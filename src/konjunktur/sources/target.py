@@ -1,37 +1,35 @@
-"""From a study's data file to its series: which are kept, and what is known about each."""
+"""From a study's data file to its panel: which series are kept, and what is known about each."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.calendar import Calendar
+from konjunktur.arrays import Bools
 from konjunktur.covariates import covariate_table
 from konjunktur.errors import UserError, listing
 from konjunktur.notes import Note
 from konjunktur.panel import Panel, Structure
-from konjunktur.sources import bundesagentur, kreise
+from konjunktur.sources import bundesagentur, kreise, timing
 from konjunktur.sources.keys import match_keys
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.reader import Monthly, read_monthly
 from konjunktur.sources.series_table import SeriesTable, read_series_table
-from konjunktur.sources.timing import MOST_MONTHS_BEHIND, current_series
+from konjunktur.sources.suspicion import accepted_ids, suspect_notes, suspects_of
+from konjunktur.sources.totals import without_totals
 from konjunktur.study.inputs import Data
 
 
-@dataclass(frozen=True)
-class Target:
-    values: pd.DataFrame  # id x period, sorted by id
-    series: pd.DataFrame
-    structure: Structure
+class Target(NamedTuple):
+    panel: Panel  # without covariates
     notes: list[Note]
     description: str
 
     @property
-    def panel(self) -> Panel:
-        """Without covariates."""
-        values, last = np.ascontiguousarray(self.values), int(self.values.columns[-1])
-        return Panel(values, last, self.series, covariate_table([]), self.structure)
+    def values(self) -> pd.DataFrame:
+        """Id x period, as read."""
+        return pd.DataFrame(self.panel.values, self.panel.series["id"], self.panel.periods)
 
 
 def read_target(raw: Raw, data: Data) -> Target:
@@ -47,34 +45,75 @@ def parse_target(raw: Raw, data: Data) -> Target:
     values = monthly.by_period(name).loc[:, calendar.parse(data.start) if data.start else None :]
     if values.empty:
         raise UserError(f"{name}: there are no values from {data.start} on.")
-    notes: list[Note] = []
-    series = pd.DataFrame({"id": values.index})
     if data.regions:
-        described = with_kreis_register(raw, values, described)
-    if described:
-        values, series, notes = matched(values, described.table, name, monthly.names)
-    elif data.parents or data.aggregate == "sum":
-        raise UserError("Parents and sums need a table of series: --series ('series' in a study).")
+        values, described, notes = with_kreis_register(raw, values, described)
     else:
-        series["name"] = series["id"].map(monthly.names)
-    values, timing_notes = current_series(values.sort_index(), calendar, name)
-    series = series.set_index("id").loc[values.index].rename_axis("id").reset_index()
-    series["name"] = series["name"].astype("str").replace("", None).fillna(series["id"])
+        notes = []
+    if data.parents and not described:
+        raise UserError("Parents need a table of series: --series ('series' in a study).")
+    has_total, sums = bool(described or data.aggregate), data.aggregate == "sum"
+    described = described or SeriesTable(pd.DataFrame({"id": values.index}), [])
+    described, weight = (described, None) if sums else described.with_weights(data.series or name)
+    values, series, unmatched = matched(values, described.table, name, monthly.names)
+    accepted = accepted_ids(data.accept, values.index, name)
+    values, unreported = timing.without_unreported(values, calendar, values.index.isin(accepted))
+    notes += unmatched + unreported
 
-    parents = described.parents if described else []
+    if has_total:
+        kept, totals = without_totals(values, series, described.parents, sums, accepted, name)
+        values, series, notes = values[kept], series[kept], notes + totals
+    is_plain_mean = not (sums or weight)
     structure = Structure(
         calendar=calendar,
-        levels=(data.level, *parents),
-        total=data.total if described else None,
-        sums=data.aggregate == "sum",
+        levels=(data.level, *described.parents),
+        total=data.total or ("Mean" if is_plain_mean else "Total") if has_total else None,
+        sums=sums,
         year_on_year=data.derive is not None,
         may_be_negative=data.may_be_negative,
         upper_limit=data.upper_limit,
     )
-    description = describe(monthly, values, structure, list(series))
     series = checked(series, structure, data.series or name)
-    check_values(values, calendar, data, name)
-    return Target(values, series, structure, notes + timing_notes, description)
+    if has_total and not (data.aggregate or weight) and (values.fillna(0) % 1 == 0).all(axis=None):
+        raise UserError(
+            f"{name}: the values are whole numbers and the series have no weights, so a parent "
+            "may be their sum or their mean. Say --sum or --mean ('aggregate' in a study)."
+        )
+    panel, later_notes = current_panel(values, series, structure, accepted, name)
+    if data.derive and not (len(panel.periods) > calendar.year and is_positive(panel)):
+        raise UserError(f"{name}: a year-on-year rate needs over a year of positive values.")
+    return Target(panel, notes + later_notes, describe(monthly, panel, weight))
+
+
+def current_panel(
+    values: pd.DataFrame, series: pd.DataFrame, structure: Structure, accepted: list[str], name: str
+) -> tuple[Panel, list[Note]]:
+    """The series that have not ended, screened. One that has given only placeholders for over a
+    year has ended too."""
+
+    def panel_of(rows: Bools) -> Panel:
+        reported = np.flatnonzero(values[rows].notna().any())
+        span = values[rows].iloc[:, reported[0] : reported[-1] + 1]
+        table, last = series[rows].reset_index(drop=True), int(span.columns[-1])
+        panel = Panel(np.ascontiguousarray(span), last, table, covariate_table([]), structure)
+        return replace(panel, suspects=suspects_of(panel, span.index.isin(accepted)))
+
+    calendar = structure.calendar
+    kept = timing.still_reporting(values, calendar, name)
+    panel = panel_of(kept)
+    believed = values.copy()
+    believed.loc[kept, panel.periods] = panel.believed
+    if (current := timing.still_reporting(believed, calendar, name)).sum() < kept.sum():
+        panel = panel_of(kept := current & kept)
+    levels = [*structure.levels[1:], None] if structure.total else []
+    return panel, [
+        *suspect_notes(panel),
+        *timing.ended_notes(believed, series, kept, levels, structure.sums, calendar),
+        *timing.timing_notes(values.loc[kept, panel.periods], calendar, bool(levels)),
+    ]
+
+
+def is_positive(panel: Panel) -> bool:
+    return not (panel.believed <= 0).any()
 
 
 def read_files(raw: Raw, data: Data) -> tuple[Monthly, SeriesTable | None]:
@@ -92,20 +131,34 @@ def read_files(raw: Raw, data: Data) -> tuple[Monthly, SeriesTable | None]:
     return read_monthly(*raw.content(data), known), described
 
 
-def with_kreis_register(raw: Raw, values: pd.DataFrame, own: SeriesTable | None) -> SeriesTable:
-    reporting = values.index[values.iloc[:, -MOST_MONTHS_BEHIND - 1 :].notna().any(axis=1)]
-    register = kreise.kreis_table(raw.files, [key.zfill(5) for key in reporting])
+def with_kreis_register(
+    raw: Raw, values: pd.DataFrame, own: SeriesTable | None
+) -> tuple[pd.DataFrame, SeriesTable, list[Note]]:
+    """A Kreis that has been merged is not behind: its successor's values include it."""
+    keys = values.index.str.zfill(5)
+    merged = kreise.merged(keys[values.iloc[:, -1].fillna(0) > 0])
+    register = kreise.kreis_table(raw.files, merged)
     table = register.table
     if own and "weight" in own.table:  # The workbook's labour force is the newer one.
         newer = table["id"].map(own.table.set_index("id")["weight"])
         table = table.assign(weight=newer.fillna(table["weight"]))
-    return register._replace(table=table)
+    notes = [
+        Note("left_out", key, f"It is now part of {merged[key]}.") for key in keys if key in merged
+    ]
+    return (
+        values[~keys.isin(merged)],
+        register._replace(table=table[~table["id"].isin(merged)]),
+        notes,
+    )
 
 
 def matched(
     values: pd.DataFrame, table: pd.DataFrame, name: str, names: dict[str, str]
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[Note]]:
-    """Keep the series that both tables know, under the id that has kept its leading zeros."""
+    """Keep the series that both tables know, under the id that has kept its leading zeros.
+
+    Both come back sorted by it.
+    """
     pairs = match_keys(values.index, table["id"])
     if not pairs:
         raise UserError(
@@ -124,7 +177,10 @@ def matched(
     series.insert(0, "id", ids)
     if "name" not in series:
         series.insert(1, "name", [names.get(key) for key in pairs])
-    return values.loc[list(pairs)].set_axis(ids), series, notes
+    series["name"] = series["name"].astype("str").replace("", None).fillna(series["id"])
+    order = np.argsort(ids, kind="stable")
+    values = values.loc[list(pairs)].set_axis(ids).iloc[order]
+    return values, series.iloc[order].reset_index(drop=True), notes
 
 
 def checked(series: pd.DataFrame, structure: Structure, name: str) -> pd.DataFrame:
@@ -140,21 +196,13 @@ def checked(series: pd.DataFrame, structure: Structure, name: str) -> pd.DataFra
     return series
 
 
-def check_values(values: pd.DataFrame, calendar: Calendar, data: Data, name: str) -> None:
-    if data.derive and (values.shape[1] <= calendar.year or (values <= 0).any(axis=None)):
-        raise UserError(f"{name}: a year-on-year rate needs over a year of positive values.")
-
-
-def describe(
-    monthly: Monthly, values: pd.DataFrame, structure: Structure, columns: list[str]
-) -> str:
-    first, last = structure.calendar.texts(values.columns[[0, -1]])
-    text = f"{len(values):,} series, {first} to {last} ({monthly.layout})."
-    if monthly.frequency != structure.calendar:
+def describe(monthly: Monthly, panel: Panel, weight: str | None) -> str:
+    structure, (first, last) = panel.structure, panel.calendar.texts(panel.periods[[0, -1]])
+    text = f"{len(panel.values):,} series, {first} to {last} ({monthly.layout})."
+    if monthly.frequency != panel.calendar:
         text += f" The {monthly.frequency} values are averaged over complete months."
     if structure.total:
-        rule = "sums" if structure.sums else "weighted means"
-        if not structure.sums and "weight" not in columns:
-            rule = "plain means, since there is no column 'weight'"
+        means = f"means weighted by '{weight}'" if weight else "plain means, for lack of weights"
+        rule = "sums" if structure.sums else means
         text += f" Levels: {', '.join(structure.levels)}, total, as {rule}."
     return text

@@ -1,8 +1,8 @@
 """The settings that say where a study's data is and how to read it."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from konjunktur.schema import Month, Name, Period, Settings
 
@@ -35,15 +35,21 @@ class Data(Source):
     regions: Literal["kreise"] | None = None
     level: Name = "series"
     parents: list[str] | None = None
-    total: str = "Total"
-    aggregate: Literal["mean", "sum"] = "mean"
+    total: str | None = None
+    aggregate: Literal["mean", "sum"] | None = None
+    accept: list[str] = Field(default_factory=list)  # series whose suspicious values are real
     derive: Literal["year_on_year"] | None = None
     may_be_negative: bool = False
     upper_limit: float | None = None
 
+    @field_validator("accept", mode="before")
+    @classmethod
+    def one_or_several(cls, ids: Any) -> Any:
+        return [ids] if isinstance(ids, str | int) else ids
+
     @model_validator(mode="after")
     def is_consistent(self) -> Self:
-        if self.derive and (self.series or self.regions):
+        if self.derive and (self.series or self.regions or self.aggregate == "sum"):
             raise ValueError("derived rates do not add up, so 'derive' allows no hierarchy")
         if self.series and self.regions:
             raise ValueError("give 'series' or 'regions', not both")

@@ -9,9 +9,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints, known_mean
+from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints, changes, known_mean
+from konjunktur.calendar import YEAR
 from konjunktur.errors import UserError
 from konjunktur.history import History
+from konjunktur.methods.backtest.intermittent import is_intermittent, recent_mean
 from konjunktur.models.base import Model, Tables
 from konjunktur.models.baselines import Naive, SeasonalStep
 
@@ -19,6 +21,7 @@ from konjunktur.models.baselines import Naive, SeasonalStep
 EXPLOSION = 5
 # A later value is held at this share of the least one seen, so that it has a logarithm.
 LOG_FLOOR = 0.01
+DORMANT_MONTHS = 2 * YEAR
 
 
 class FallbackReason(IntEnum):
@@ -27,6 +30,7 @@ class FallbackReason(IntEnum):
     CONSTANT = 2
     FAILED = 3
     EXPLODED = 4
+    INTERMITTENT = 5
 
 
 class Outcome(NamedTuple):
@@ -45,9 +49,10 @@ class Scaling:
     transform: str
 
     @classmethod
-    def fit(cls, model: Model, values: Floats) -> Self:
+    def fit(cls, model: Model, history: History) -> Self:
+        values = history.values
         unit = known_mean(np.abs(values), 1)[:, None]
-        if model.block_size is None:
+        if model.pools_series and history.comparable:
             unit = np.full_like(unit, np.median(unit))
         lowest = np.nanmin(values, axis=1, keepdims=True) / unit
         allowed = {"level": False, "sqrt": lowest >= 0, "log": lowest > 0}[model.transform]
@@ -115,8 +120,11 @@ class Fit:
             [self.reasons, FallbackReason.FAILED, FallbackReason.EXPLODED],
         )
         fallback = baseline(SeasonalStep(), history, horizon)
+        stand_in = fallback.values
+        if (sparse := reasons == FallbackReason.INTERMITTENT).any():
+            stand_in = np.where(sparse[:, None], recent_mean(history), stand_in)
         return Outcome(
-            np.where(reasons[:, None] == FallbackReason.NONE, values, fallback.values),
+            np.where(reasons[:, None] == FallbackReason.NONE, values, stand_in),
             np.where(history.lengths > 0, reasons, FallbackReason.NONE).astype(np.int8),
             fallback.reasons == FallbackReason.NONE,
             attempt.error,
@@ -144,7 +152,16 @@ def baseline(model: Naive, history: History, horizon: int) -> Outcome:
 
 
 def trimmed(model: Model, history: History) -> History:
-    return history.since(history.calendar.parse(model.train_from)) if model.train_from else history
+    """A series that stood still for years before it first moved starts there, for a model."""
+    if model.train_from:
+        history = history.since(history.calendar.parse(model.train_from))
+    values = history.values
+    if not values.size:
+        return history
+    moved = np.maximum.accumulate(np.abs(changes(values)) > 0, axis=1)
+    still = np.isfinite(values) & ~np.roll(moved, -1, axis=1) & ~moved & moved[:, -1:]
+    dormant = still.sum(axis=1, keepdims=True) >= history.calendar.periods(DORMANT_MONTHS)
+    return history.with_values(np.where(still & dormant, np.nan, values))
 
 
 def value_range(values: Floats) -> Floats:
@@ -154,12 +171,15 @@ def value_range(values: Floats) -> Floats:
 def reasons_to_skip(model: Model, history: History, horizon: int) -> Ints:
     short = history.lengths < model.min_periods(horizon, history.calendar)
     constant = value_range(history.values) <= NEGLIGIBLE * known_mean(np.abs(history.values), 1)
-    return np.select([short, constant], [FallbackReason.TOO_SHORT, FallbackReason.CONSTANT])
+    return np.select(
+        [is_intermittent(history), short, constant],
+        [FallbackReason.INTERMITTENT, FallbackReason.TOO_SHORT, FallbackReason.CONSTANT],
+    )
 
 
 def prepare(model: Model, history: History, rows: Ints) -> tuple[Scaling, History]:
     history = trimmed(model, history.filled()).select(rows)
-    scaling = Scaling.fit(model, history.values)
+    scaling = Scaling.fit(model, history)
     return scaling, scaling.apply(history)
 
 

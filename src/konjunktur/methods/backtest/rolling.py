@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Tables
+from konjunktur.arrays import Ints, Tables
 from konjunktur.history import History
 from konjunktur.methods.backtest import units
 from konjunktur.methods.backtest.fitting import Outcome, tuned
@@ -43,16 +43,24 @@ class Block:
 
     def split(self, size: int | None) -> list["Block"]:
         size = size or len(self.nodes)
-        parts = (slice(start, start + size) for start in range(0, len(self.nodes), size))
-        return [Block(self.nodes[rows], self.history.select(rows)) for rows in parts]
+        return [
+            self.select(slice(start, start + size)) for start in range(0, len(self.nodes), size)
+        ]
+
+    def select(self, rows: Ints | slice) -> "Block":
+        return Block(self.nodes[rows], self.history.select(rows))
 
     @cached_property
     def digests(self) -> dict[int, str]:
         """For each period, a hash of the history up to it."""
         history, first = self.history, int(self.history.periods[0])
-        columns = np.vstack([history.values, history.covariates]).T
-        start = digest(history.calendar, first, history.groups.tolist(), history.covariate_names)
-        chain = accumulate((column.tobytes() for column in columns), digest, initial=start)
+        columns = np.vstack([history.values_before_revisions(), history.covariates]).T
+        news = {period: column.tobytes() for period, column in enumerate(columns, start=first)}
+        for each in history.revisions:
+            news[each.origin] += np.concatenate([each.rows, each.periods, each.after]).tobytes()
+        shape = history.calendar, history.comparable, history.groups.tolist()
+        start = digest(first, shape, history.covariate_names)
+        chain = accumulate(news.values(), digest, initial=start)
         return dict(enumerate(chain, start=first - 1))
 
     def digest_at(self, period: int) -> str:
@@ -76,9 +84,9 @@ class Rolling:
             self.cache.put(key, result := (model.model_dump(), tables))
         return replace(self, model=type(self.model).model_validate(result[0])), result[1]
 
-    def run(self, levels: list[Block], label: str) -> list[Block]:
-        """Forecast each level's nodes from every origin."""
-        blocks = [block for level in levels for block in level.split(self.model.block_size)]
+    def run(self, pools: list[Block], label: str) -> list[Block]:
+        """Forecast each pool's nodes from every origin."""
+        blocks = [block for pool in pools for block in pool.split(self.model.block_size)]
         waiting = [(block, unit) for block in blocks for unit in self.missing_units(block)]
         results = run_units([unit for _, unit in waiting], self.compute)
         for number, (fit, outcomes) in progress(label, results, len(waiting)):

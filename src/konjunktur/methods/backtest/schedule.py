@@ -43,13 +43,16 @@ class Schedule:
 
 
 def plan_backtest(panel: Panel, settings: Backtest, horizon: int) -> Schedule:
-    """The regular origins, and each node's last period, from which it is forecast live."""
+    """The regular origins, and the last period, from which all nodes are forecast live."""
     calendar = panel.calendar
-    first = int(panel.periods[np.isfinite(panel.target).any(axis=0)][0])
+    first = int(
+        panel.periods[np.isfinite(panel.as_target(panel.values, panel.periods)).any(axis=0)][0]
+    )
     periods = np.arange(first, panel.last_period + 1)
     regular = periods[calendar.cycle_end(periods, settings.every) == periods]
 
-    scored = regular[regular <= panel.last_observed.min() - (1 if settings.unfinished else horizon)]
+    scored = regular[regular <= panel.last_period - (1 if settings.unfinished else horizon)]
+    scored = scored[np.isfinite(panel.outcomes(scored, horizon)).any(axis=(0, 2))]
     if settings.score_until:
         scored = scored[scored <= calendar.parse(settings.score_until)]
     if settings.start and not (settings.origins or settings.score_from):
@@ -69,6 +72,5 @@ def plan_backtest(panel: Panel, settings: Backtest, horizon: int) -> Schedule:
     else:
         warm_up = calendar.cycle_end(scored[0] - calendar.periods(WARM_UP_MONTHS), YEAR)
         start = max(warm_up, first + 2 * calendar.year)
-    live = np.maximum(panel.last_observed, scored[0])
-    origins = np.union1d(regular[regular >= min(start, scored[0])], live)
+    origins = np.union1d(regular[regular >= min(start, scored[0])], [panel.last_period])
     return Schedule(calendar, origins, scored, horizon, calendar.periods(settings.every))

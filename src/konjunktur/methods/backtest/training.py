@@ -8,9 +8,9 @@ import pandas as pd
 
 from konjunktur.arrays import Floats, Ints, Tables
 from konjunktur.forecasts import ByModel, Forecasts
-from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
 from konjunktur.methods.backtest.fitting import FallbackReason
+from konjunktur.methods.backtest.pools import pools
 from konjunktur.methods.backtest.rolling import Block, Rolling
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.clustering import cluster_groups
@@ -28,31 +28,34 @@ def train(
 ) -> tuple[ByModel, Tables]:
     """Forecast the series from every origin. A model that is to be reconciled also forecasts the
     parents, each level apart from the others. `clusters` are those of `training.clusterings`."""
-    model, own = training.model, panel.hierarchy
+    model, own, origins = training.model, panel.hierarchy, schedule.origins
     groups = cluster_groups(panel, training.clusterings, clusters)
     on_index = panel.structure.year_on_year and model.works_on == "series"
-    history = panel.history(panel.values if on_index else panel.target)
+    history = panel.history((lambda values, periods: values) if on_index else None)
     lowest_parents = next(iter(own.groupings.values()), history.groups)
     peers = groups[model.clustering] if model.clustering else lowest_parents
     series = Block(own.series, replace(history, groups=peers))
 
-    # Each level is clipped in the hierarchy that it belongs to.
-    levels: dict[str, tuple[Block, Hierarchy]] = {panel.structure.levels[0]: (series, own)}
+    together = [series]
+    # A hierarchy says that its series belong together. Otherwise their first years must.
+    if model.pools_series and not own.groupings:
+        together = [series.select(rows) for rows in pools(history.until(int(origins[0])))]
+    trees = {panel.structure.levels[0]: own}
     for tree in hierarchies(panel, training, groups).values():
-        values = tree.add_up(history.values, panel.periods)
-        for level in tree.groupings:
-            rows = tree.levels[level]
-            levels[level] = Block(tree.labels[rows], panel.history(values[rows])), tree
+        nodes = Block(tree.labels, panel.history(tree.add_up))
+        together += [
+            nodes.select(tree.levels[level]) for level in tree.groupings if level not in trees
+        ]
+        trees = dict.fromkeys(tree.groupings, tree) | trees
 
     rolling, tables = Rolling(model, schedule, compute).tuned_on(series)
-    blocks = rolling.run([block for block, _ in levels.values()], training.label)
-    parts = []
+    blocks, parts = rolling.run(together, training.label), []
     for block in blocks:
-        values = by_origin(block, schedule.origins, "values")
+        values = by_origin(block, origins, "values")
         if on_index:
-            values = year_on_year(block.history, values, schedule.origins)
-        forecasts = Forecasts(block.nodes, schedule.origins, panel.calendar, values)
-        parts.append(within_limits(forecasts, panel, levels[level_of(block)][1]))
+            values = year_on_year(block.history, values, origins)
+        forecasts = Forecasts(block.nodes, origins, panel.calendar, values)
+        parts.append(within_limits(forecasts, panel, trees[level_of(block)]))
     tables = tables | fit_tables(blocks)
     tables["fallbacks"] = pd.concat([fallbacks(block, schedule) for block in blocks])
     return {training.name: Forecasts.joined(*parts)}, tables
@@ -82,6 +85,8 @@ def fit_tables(blocks: list[Block]) -> Tables:
             table = table.copy()
             if "row" in table:
                 table.insert(0, "id", block.nodes.get_level_values("id")[table.pop("row")])
+            elif len(block.nodes) == 1 and len(blocks) > 1:
+                table["id"] = block.nodes[0][1]
             table.insert(0, "level", level_of(block))
             parts[name].append(table)
     return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
@@ -96,12 +101,13 @@ def fallbacks(block: Block, schedule: Schedule) -> pd.DataFrame:
     errors = np.array([block.outcomes[origin].error for origin in origins], dtype=object)
     raised = (reasons[rows, at] == FallbackReason.FAILED) & (errors[at] != "")
     seasonal = by_origin(block, origins, "seasonal_fallback")[rows, at]
+    sparse = reasons[rows, at] == FallbackReason.INTERMITTENT
     events = pd.DataFrame(
         {
             "level": level_of(block),
             "id": block.nodes.get_level_values("id")[rows],
             "reason": words[reasons[rows, at]] + np.where(raised, ": " + errors[at], ""),
-            "fallback": np.where(seasonal, "seasonal_step", "naive"),
+            "fallback": np.select([sparse, seasonal], ["recent_mean", "seasonal_step"], "naive"),
             "origin": np.array(schedule.calendar.texts(origins))[at],
         },
         dtype="str",

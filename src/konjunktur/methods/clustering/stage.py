@@ -6,7 +6,6 @@ import pandas as pd
 
 from konjunktur.arrays import Ints, Tables
 from konjunktur.forecasts import positions
-from konjunktur.history import History
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.clustering.clusters import cluster
 from konjunktur.panel import Panel
@@ -19,8 +18,7 @@ def cluster_series(
     panel: Panel, schedule: Schedule, settings: Clustering, compute: Compute
 ) -> Tables:
     """Cluster on what was known at the first origin."""
-    whole = History.of(panel.target, panel.last_period, panel.calendar)
-    history = whole.until(int(schedule.origins[0])).filled()
+    history = panel.history().until(int(schedule.origins[0])).filled()
     data = panel.structure, panel.series.to_csv(), history.values.tobytes()
     key, cache = digest(code_digest(cluster.__module__), settings, *data), compute.open_cache()
     if not (tables := cache.get(key)):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from konjunktur.arrays import Floats, Tables
 from konjunktur.calendar import Calendar
-from konjunktur.history import fill_gaps
+from konjunktur.gaps import fill_gaps
 from konjunktur.panel import Panel
 from konjunktur.timeseries.correlation import acf, pacf
 from konjunktur.timeseries.decomposition import decompose

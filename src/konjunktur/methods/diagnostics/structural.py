@@ -7,10 +7,10 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Tables, changes, known_median, typical_size
-from konjunktur.calendar import YEAR, Calendar
-from konjunktur.covariates import by_period
-from konjunktur.history import fill_gaps
+from konjunktur.arrays import Tables, known_median, typical_size
+from konjunktur.calendar import MONTHLY, QUARTERLY, YEAR, Calendar
+from konjunktur.covariates import by_period, has_quarterly
+from konjunktur.gaps import fill_gaps
 from konjunktur.panel import Panel
 
 TARGET = "target"
@@ -22,14 +22,24 @@ OUTLIER_LIMIT = 6
 
 
 def analyse_structure(panel: Panel) -> Tables:
-    """Granger tests, impulse responses and variance shares of the top node and the covariates."""
-    return analyse(system_of(panel), panel.calendar)
+    """Granger tests, impulse responses and variance shares of the top node and the covariates.
+
+    They are taken at the lowest frequency among these. Carried on month by month, a quarterly
+    series would seem to say nothing new in two months out of three.
+    """
+    calendar = QUARTERLY if has_quarterly(panel.covariates) else panel.calendar
+    return analyse(system_of(panel, calendar), calendar)
 
 
-def system_of(panel: Panel) -> pd.DataFrame:
-    """The covariates by their own dates, then the change of the panel's top node."""
-    system = pd.DataFrame(by_period(panel.covariates, panel.calendar, panel.periods, "month"))
-    system[TARGET] = changes(fill_gaps(panel.actuals[-1:], panel.calendar))[0]
+def system_of(panel: Panel, calendar: Calendar) -> pd.DataFrame:
+    """The covariates by their own dates, then the change of the top node's average."""
+    top = pd.Series(fill_gaps(panel.actuals[-1:], panel.calendar)[0])
+    parts = top.groupby(calendar.of_month(panel.calendar.last_month(panel.periods)))
+    averages = parts.mean().where(parts.count() * panel.calendar.months == calendar.months)
+    periods = averages.index.to_numpy()
+    system = pd.DataFrame(by_period(panel.covariates, calendar, periods, "month"), periods)
+    first_end = MONTHLY.parse(panel.covariates.groupby("name")["month"].max().min())
+    system = system.assign(**{TARGET: averages.diff()})[calendar.last_month(periods) <= first_end]
     system = system.dropna()
     centre = known_median(system.to_numpy().T)
     limit = OUTLIER_LIMIT * typical_size((system - centre).to_numpy().T)

@@ -1,18 +1,17 @@
 """Intervals from a forecast's own past errors, scaled by series and pooled within a level."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtrit
 
-from konjunktur.arrays import Floats, Ints, known_mean, lagged, ratio
+from konjunktur.arrays import Floats, Ints, ratio
 from konjunktur.calendar import Calendar
 from konjunktur.forecasts import COVERAGES
 
 # A series' scale follows its errors slowly, and the level's turbulence follows theirs fast.
 # Each is what a month keeps.
-SCALE_DECAY, TURBULENCE_DECAY, BASELINE_DECAY = 0.94, 0.6, 0.98
+SCALE_DECAY, TURBULENCE_DECAY = 0.94, 0.6
 # How much of the turbulence is taken at face value.
 RESPONSE = 0.6
 # A period whose errors are this many times the usual is a shock. It widens the next intervals,
@@ -21,12 +20,11 @@ SHOCK = 4.5
 # A level keeps at least this many origins and this many errors on record.
 FEWEST_ORIGINS, FEWEST_ERRORS = 48, 2400
 # In multiples of the usual error: the most that one period adds to each running mean.
-TURBULENCE_CAP, SCALE_CAP, BASELINE_CAP = 30, 3, 5
-UNCAPPED_PERIODS = 6
-# A good model misses by this share of the better baseline's error, which counts as so many errors.
-BASELINE_SHARE, PRIOR_ERRORS = 0.8, 8
-# The error of a panel that has shown nothing, relative to its values.
-BLIND_ERROR = 0.1
+TURBULENCE_CAP, SCALE_CAP = 30, 3
+# One node adds at most this many times the median node's surprise to the turbulence.
+LONE_CAP = 6
+# The baselines' scale counts as so many errors.
+PRIOR_ERRORS = 8
 # Normal errors' standard deviation over their mean absolute size, and the stand-in's tails.
 SD_A_MEAN_ERROR, DEGREES_OF_FREEDOM = 1.25, 5
 
@@ -35,10 +33,9 @@ SD_A_MEAN_ERROR, DEGREES_OF_FREEDOM = 1.25, 5
 class ConformalIntervals:
     """Those of one level's nodes."""
 
-    moves: Floats  # changes, node x period
-    sizes: Floats  # absolute values, node x period
+    baseline_scale: Floats  # node x period
     errors: Floats  # node x origin x horizon
-    origins: Ints  # as columns of `moves`
+    origins: Ints  # as columns of `baseline_scale`
     calendar: Calendar
 
     def half_widths(self) -> dict[int, Floats]:
@@ -66,11 +63,12 @@ class ConformalIntervals:
             if number:
                 size = np.abs(self.errors[:, number - 1, 0])
                 scale = self.scale(total, count, self.origins[number - 1])
-                surprise = float(known_mean(ratio(size, scale, np.nan), 0, 1.0))
+                surprise = common_surprise(ratio(size, scale, np.nan))
+                size = np.where(scale > 0, size, np.nan)
                 turbulence += (1 - calming) * (min(surprise, TURBULENCE_CAP) - turbulence)
                 if surprise > SHOCK:
                     shocks.append(self.origins[number - 1] + 1)
-                capped = np.where(scale > 0, np.minimum(size, SCALE_CAP * scale), size)
+                capped = np.minimum(size, SCALE_CAP * scale)
                 total = decay * total + np.nan_to_num(capped)
                 count = decay * count + np.isfinite(size)
             scale = self.scale(total, count, origin) * (1 + self.response * (turbulence - 1))
@@ -80,35 +78,19 @@ class ConformalIntervals:
     @property
     def response(self) -> float:
         """One series' last errors say less about the times than a whole panel's do."""
-        return RESPONSE * (len(self.moves) + 1) / (len(self.moves) + 3)
+        return RESPONSE * (len(self.errors) + 1) / (len(self.errors) + 3)
 
     def scale(self, total: Floats, count: Floats, origin: int) -> Floats:
         """The mean past error, with the baselines' errors standing in for some more."""
         return (total + PRIOR_ERRORS * self.baseline_scale[:, origin]) / (count + PRIOR_ERRORS)
 
-    @cached_property
-    def baseline_scale(self) -> Floats:
-        """Node x period: about what a good model misses by, going by the better baseline."""
-        misses = self.moves, self.moves - lagged(self.moves, self.calendar.year, np.nan)
-        decay = self.calendar.decay(BASELINE_DECAY)
-        scale = BASELINE_SHARE * np.fmin(*(running_size(np.abs(each), decay) for each in misses))
-        # A series of one value has shown nothing, so it is taken to be as unsure as the others.
-        relative = known_mean(ratio(scale, self.sizes, np.nan), 0, BLIND_ERROR)
-        return np.nan_to_num(np.where(np.isnan(scale), relative * self.sizes, scale))
 
-
-def running_size(errors: Floats, decay: float) -> Floats:
-    """A slowly moving mean of node x period, in which outliers are capped."""
-    sizes = np.empty_like(errors)
-    total, count = np.zeros(len(errors)), np.zeros(len(errors))
-    for period, error in enumerate(errors.T):
-        limit = np.where(
-            (count > UNCAPPED_PERIODS) & (total > 0), BASELINE_CAP * ratio(total, count), np.inf
-        )
-        total = decay * total + np.nan_to_num(np.minimum(error, limit))
-        count = decay * count + np.isfinite(error)
-        sizes[:, period] = ratio(total, count, np.nan)
-    return sizes
+def common_surprise(surprises: Floats) -> float:
+    """The mean of the nodes' errors over their scales, in which no single node counts for much."""
+    known = np.sort(surprises[np.isfinite(surprises)])
+    if not len(known):
+        return 1.0
+    return float(np.minimum(known, LONE_CAP * max(known[(len(known) - 1) // 2], 1)).mean())
 
 
 def quantiles(scores: Floats, step: int) -> Floats:

@@ -24,7 +24,7 @@ LOSS_CAP = 2
 
 def accuracy_weights(members: Members) -> Floats:
     """Weights of origin x member."""
-    losses = known_mean(np.abs(members.errors), 1)
+    losses = known_mean(np.abs(members.errors) / members.units, 1)
     typical = np.median(losses, axis=0)
     series, _, horizon = members.outcomes.shape
     # Long horizons overlap, and so need more origins.

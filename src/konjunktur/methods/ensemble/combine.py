@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats
+from konjunktur.arrays import Floats, changes
 from konjunktur.forecasts import ENSEMBLE, ByModel, Forecasts, Given, by_model
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.ensemble.accuracy import accuracy_weights
 from konjunktur.methods.ensemble.members import Members
 from konjunktur.methods.ensemble.schemes import SCHEMES, equal
 from konjunktur.methods.limits import within_limits
+from konjunktur.methods.scales import error_scales
 from konjunktur.panel import Panel
 from konjunktur.study.methods import Ensemble, ensemble_name
 
@@ -22,9 +23,11 @@ def combine_members(
 ) -> tuple[ByModel, pd.DataFrame]:
     """Each ensemble's forecasts of the series, and a table of all entropies and weights."""
     models, hierarchy, origins = by_model(*given), panel.hierarchy, schedule.origins
+    target = panel.trusted(int(origins[0]))
     members = Members(
         np.array([models[name].select(hierarchy.series).at(origins).values for name in names]),
-        panel.outcomes(origins, schedule.horizon)[: hierarchy.series_count],
+        panel.outcomes(origins, schedule.horizon, target)[: len(target)],
+        error_scales(changes(target), np.abs(target), panel.calendar)[:, panel.columns(origins)],
         origins,
         panel.calendar,
         settings,

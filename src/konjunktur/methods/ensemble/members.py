@@ -12,12 +12,15 @@ from konjunktur.study.methods import Ensemble
 
 # An even sample of this many series tells a model's entropy as well as all of them do.
 ENTROPY_SERIES = 500
+# The most, in its own scale, that the members' mean error of one cell counts.
+LARGEST_ERROR = 30
 
 
 @dataclass(frozen=True)
 class Members:
     forecasts: Floats  # member x series x origin x horizon
     outcomes: Floats  # series x origin x horizon
+    scales: Floats  # each series' usual error, as series x origin
     origins: Ints
     calendar: Calendar
     settings: Ensemble
@@ -34,6 +37,12 @@ class Members:
         return errors
 
     @cached_property
+    def units(self) -> Floats:
+        """What makes one series' errors as weighty as another's, whatever its unit."""
+        units = np.fmax(self.scales[..., None], np.abs(self.errors).mean(axis=0) / LARGEST_ERROR)
+        return np.where(units > 0, units, np.inf)
+
+    @cached_property
     def targets(self) -> Ints:
         """The period that each origin and horizon forecasts."""
         return self.origins[:, None] + np.arange(1, self.outcomes.shape[2] + 1)
@@ -47,8 +56,9 @@ class Members:
         return self.observed & (self.targets <= self.origins[number])
 
     def products(self, values: Floats) -> Floats:
-        """Sums over the series of each pair's product, as origin x horizon x row x row."""
-        rows = np.nan_to_num(values * np.isfinite(self.errors).all(axis=0)).transpose(2, 3, 0, 1)
+        """Sums over the series of each pair's scaled product, as origin x horizon x row x row."""
+        rows = np.nan_to_num(values / self.units * np.isfinite(self.errors).all(axis=0))
+        rows = rows.transpose(2, 3, 0, 1)
         return rows @ rows.swapaxes(2, 3)
 
     @cached_property

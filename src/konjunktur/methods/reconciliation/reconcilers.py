@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from konjunktur.arrays import Floats, known_mean, ratio
+from konjunktur.arrays import Bools, Floats, known_mean, known_median, ratio
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.study.methods import Reconciler
 
@@ -50,9 +50,6 @@ def project(membership: sparse.csr_array, forecasts: Floats, covariance: Covaria
     count = membership.shape[1]
     constraints = sparse.hstack([-membership, sparse.eye_array(membership.shape[0])], format="csr")
     gaps = constraints @ forecasts
-    # A parent with a child that has not started constrains nothing.
-    complete = np.isfinite(gaps).all(axis=1)
-    constraints, gaps = constraints[complete], gaps[complete]
     weighted = sparse.csr_array(constraints * covariance.diagonal)
     loadings = constraints @ covariance.factors
     system = (weighted @ constraints.T).toarray() + loadings @ loadings.T
@@ -77,7 +74,12 @@ def forecast_proportions(tree: Hierarchy, forecasts: Floats) -> Floats:
 
 
 def reconcile_counts(
-    method: Reconciler, tree: Hierarchy, forecasts: Floats, history: Floats, errors: Floats
+    method: Reconciler,
+    tree: Hierarchy,
+    forecasts: Floats,
+    history: Floats,
+    errors: Floats,
+    started: Bools,
 ) -> Floats:
     """The series' reconciled counts. Each array has a row a node; the total is the last."""
     count, membership = tree.series_count, tree.membership
@@ -93,12 +95,21 @@ def reconcile_counts(
             result = shares * forecasts[-1]
         return result if np.isfinite(result).all() else forecasts[:count]
     if method == "OLS":
-        return project(membership, forecasts, diagonal(np.ones(len(forecasts))))
+        return project(membership, forecasts, diagonal(1.0 * started))
     if method == "WLSS":
-        return project(membership, forecasts, diagonal(tree.series_counts))
+        return project(membership, forecasts, diagonal(tree.series_counts * started))
     if method == "BU" or errors.shape[1] < FEWEST_ERRORS:
         return forecasts[:count]
+    # A node with too few errors is not exact, but as unsure for its size as the others are.
+    variances, squares = known_mean(errors**2, 1), forecasts[:, 0] ** 2
+    proven = np.isfinite(errors).sum(axis=1) >= FEWEST_ERRORS
+    typical = known_median(np.where(proven, ratio(variances, squares, np.nan), np.nan))
+    if not np.isfinite(typical):
+        return forecasts[:count]
+    least = np.where(proven, 0.0, typical * squares)
     if method == "WLSV":
-        return project(membership, forecasts, diagonal(known_mean(errors**2, 1)))
-    errors = np.where(np.isnan(errors), known_mean(errors, 1)[:, None], errors)
-    return project(membership, forecasts, shrunk_covariance(errors))
+        return project(membership, forecasts, diagonal(np.maximum(variances, least)))
+    shrunk = shrunk_covariance(np.where(np.isnan(errors), known_mean(errors, 1)[:, None], errors))
+    return project(
+        membership, forecasts, shrunk._replace(diagonal=np.maximum(shrunk.diagonal, least))
+    )

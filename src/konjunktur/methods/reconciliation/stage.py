@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from konjunktur.arrays import Ints, Tables
+from konjunktur.arrays import Floats, Ints, Tables, ratio
 from konjunktur.errors import UserError, listing
 from konjunktur.forecasts import ByModel, Forecasts, Given, by_model
 from konjunktur.hierarchy import Hierarchy
@@ -17,7 +17,7 @@ from konjunktur.study.methods import Reconciler, Training
 def reconcile(panel: Panel, training: Training, predictions: Given, *clusters: Tables) -> ByModel:
     """The series' forecasts under each of a model's reconcilers. Their parents are their sums."""
     trees = hierarchies(panel, training, cluster_groups(panel, training.clusterings, clusters))
-    base, history = by_model(predictions)[training.name], panel.history(panel.target)
+    base, history = by_model(predictions)[training.name], panel.history()
     reconciled = {
         variant.name: reconciled_by(variant.method, trees[variant.clustering], base, history)
         for variant in training.variants
@@ -55,12 +55,21 @@ def reconciled_by(
 ) -> Forecasts:
     """An origin uses only the values, errors and weights up to it."""
     origins, forecasts = base.origins, base.select(tree.labels).values
-    actuals, columns = tree.add_up(history.values, history.periods), origins - history.periods[0]
-    counts = actuals * tree.sizes(history.periods)
+    actuals = tree.add_up(history.values_before_revisions(), history.periods)
+    columns = origins - history.periods[0]
+    counts = as_counts(actuals, tree.sizes(history.periods))
     errors = actuals[:, columns[:-1] + 1] - forecasts[:, :-1, 0]
     reconciled = []
     for number, column in enumerate(columns):
         sizes, recent = tree.sizes(origins[[number]]), slice(max(number - MOST_ERRORS, 0), number)
-        known = forecasts[:, number] * sizes, counts[:, : column + 1], errors[:, recent] * sizes
-        reconciled.append(reconcile_counts(method, tree, *known) / sizes[: tree.series_count])
+        ahead, missed = (as_counts(x, sizes) for x in (forecasts[:, number], errors[:, recent]))
+        found = reconcile_counts(
+            method, tree, ahead, counts[:, : column + 1], missed, sizes[:, 0] > 0
+        )
+        reconciled.append(ratio(found, sizes[: tree.series_count], np.nan))
     return Forecasts(tree.series, origins, base.calendar, np.stack(reconciled, axis=1))
+
+
+def as_counts(values: Floats, sizes: Floats) -> Floats:
+    """A node that has not started counts nothing."""
+    return np.where(sizes > 0, values * sizes, 0.0)

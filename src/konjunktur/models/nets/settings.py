@@ -10,6 +10,7 @@ from konjunktur.calendar import Calendar
 from konjunktur.models.base import Model
 
 FEWEST_MONTHS = 30
+SHORT_OVERLAP, OVERLAPS_HELD_OUT = 3, 4
 
 
 class NetModel(Model):
@@ -25,7 +26,7 @@ class NetModel(Model):
     # In a large panel an epoch is a random draw of this many examples.
     epoch_size: PositiveInt = 12_800
     patience: PositiveInt = 6
-    validation: Literal["every_tenth", "last"] = "every_tenth"
+    validation: Literal["auto", "every_tenth", "last"] = "auto"
     validation_months: PositiveInt = 12
     seeds: PositiveInt = 1
 
@@ -35,9 +36,14 @@ class NetModel(Model):
     def min_periods(self, horizon: int, calendar: Calendar) -> int:
         return super().min_periods(horizon, calendar) + max(self.lags - calendar.year, 0)
 
-    def held_out(self, length: int, calendar: Calendar) -> Bools:
-        """Which of so many periods validate: an example belongs to the period of its outcome."""
-        from_end = np.arange(length)[::-1]
+    def held_out(self, length: int, calendar: Calendar, overlap: int = 1) -> Bools:
+        """Which of so many periods validate: an example belongs to the period of its outcome.
+
+        Where examples `overlap` by many periods, every tenth repeats its neighbours.
+        """
+        from_end, last = np.arange(length)[::-1], calendar.periods(self.validation_months)
         if self.validation == "last":
-            return from_end < min(calendar.periods(self.validation_months), length // 4)
+            return from_end < min(last, length // 4)
+        if self.validation == "auto" and overlap > SHORT_OVERLAP:
+            return from_end < min(max(last, OVERLAPS_HELD_OUT * overlap), length // 4)
         return from_end % 10 == 9

@@ -93,7 +93,9 @@ class WindowedNet(NetModel):
     def fit(self, history: History, horizon: int) -> None:
         from konjunktur.models.nets.training import Examples, train
 
-        held_out = self.held_out(len(history.periods), history.calendar)
+        # In a panel, the other series dilute the overlap.
+        overlap = horizon if len(history.values) == 1 else 1
+        held_out = self.held_out(len(history.periods), history.calendar, overlap)
         self._scale, self._horizon = movement_scale(history, ~held_out), horizon
         self._standardiser = Standardiser.fit(history, self.covariates, ~held_out)
         windows = self.windows(history)

@@ -10,6 +10,7 @@ from konjunktur.calendar import Calendar
 from konjunktur.models.movements import Movements
 from konjunktur.models.pooled.huber import huber_ridge
 from konjunktur.models.pooled.inputs import Columns, Momentum
+from konjunktur.models.shocks import OWN_LIMIT
 
 # The mean has one observation a period, so it is drawn toward a rule of thumb: this share of the
 # recent surprises and of the year's drift carries on, and fades by DAMPING a month.
@@ -33,6 +34,7 @@ class CommonRule:
     names: list[str]
     limits: Floats
     coefficients: Floats
+    carried: float  # what a trend of 1 adds up to by this step
 
     @classmethod
     def fit(cls, inputs: Momentum, step: int, half_life: float, prior_months: float) -> Self:
@@ -50,11 +52,20 @@ class CommonRule:
         covariates = np.array([name.startswith("covariate") for name in columns])
         periods = prior_months * step * np.where(covariates, COVARIATE_PENALTY, 1)
         learnt, _ = huber_ridge(rows, rest, weights, periods / known.sum(), rounds=5)
-        return cls(list(columns), limits, prior + learnt)
+        return cls(
+            list(columns),
+            limits,
+            prior + learnt,
+            calendar.decay(DAMPING) * float(reach(step, calendar)),
+        )
 
     def predict(self, columns: Columns) -> Floats:
+        """A surprise beyond the limits that has lasted three periods is a trend, and fades."""
         inputs = np.column_stack(list(columns.values()))
-        return np.clip(inputs, -self.limits, self.limits) @ self.coefficients
+        usual = np.clip(inputs, -self.limits, self.limits) @ self.coefficients
+        last = np.array([columns[name] for name in ("surprise", "surprise_1", "surprise_2")])
+        lasting = np.maximum(last.min(axis=0), 0) + np.minimum(last.max(axis=0), 0)
+        return np.where(np.abs(lasting) > OWN_LIMIT, self.carried * lasting, usual)
 
 
 def fit_common(

@@ -9,6 +9,7 @@ from pydantic import Field
 from scipy import sparse
 
 from konjunktur.arrays import Floats, Ints, known_mean
+from konjunktur.calendar import YEAR
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables
 from konjunktur.models.covariates import Standardiser
@@ -70,7 +71,8 @@ class DirectModel(Model):
     def predict_own(self, rule: Any, inputs: Floats, season: int) -> Floats: ...
 
     def min_months(self, horizon: int) -> int:
-        return FEWEST_MONTHS + horizon
+        # A long series' first two years are not learnt from, and a short one's first.
+        return FEWEST_MONTHS + horizon + (YEAR if horizon > FEWEST_MONTHS else 0)
 
     def fit(self, history: History, horizon: int) -> None:
         self._scale = movement_scale(history)

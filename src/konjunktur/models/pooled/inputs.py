@@ -164,8 +164,12 @@ class Inputs(Momentum):
 
     @cached_property
     def standing(self) -> Floats:
-        """Where a series stands among the others, in standard deviations."""
-        values = self.movements.history.values[:, self.at]
+        """Where a series stands among the others, in standard deviations: by its level where
+        levels compare, and else by how much it moves for its size."""
+        history = self.movements.history
+        values = history.values[:, self.at]
+        if not history.comparable:
+            values = np.where(np.isfinite(values), np.log(self.movements.scale), np.nan)
         known = np.isfinite(values)
         apart = np.nan_to_num(values - ratio(np.nansum(values, axis=0), known.sum(axis=0)))
         return np.clip(

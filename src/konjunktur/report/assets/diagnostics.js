@@ -29,7 +29,7 @@ function showDiagnostics(node) {
     : "Not drawn: the series is too short, or the panel too large to carry every series' diagnostics.";
   if (!found) return;
 
-  const x = range(data.lastPeriod[node] + 1 - found.trend.length, data.lastPeriod[node] + 1).map(periodDate);
+  const x = range(data.lastObserved[node] + 1 - found.trend.length, data.lastObserved[node] + 1).map(periodDate);
   const unit = data.layout.yaxis.title.text === "Per cent" ? [" (%)", " (points)"] : ["", ""];
   const parts = { trend: `Trend${unit[0]}`, seasonal: `Season${unit[1]}`, remainder: `Rest${unit[1]}` };
   const line = { color: ACCENT, width: 1.5 };

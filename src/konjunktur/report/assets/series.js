@@ -9,7 +9,7 @@ function ancestors(node) {
 }
 
 function seriesTraces(node, color, width) {
-  const last = data.lastPeriod[node];
+  const last = data.lastPeriod;
   const past = range(Math.max(data.firstPeriod, last - SHOWN_MONTHS / periodMonths), last + 1);
   const shared = { name: forPlotly(data.name[node]), mode: "lines", legendgroup: String(node) };
   const x = range(last, last + horizon + 1).map(periodDate);
@@ -22,7 +22,7 @@ function seriesTraces(node, color, width) {
 const fromLatest = (node, column) => [measures.latest(node), ...data[column][node]];
 
 function pick(node) {
-  const last = data.lastPeriod[node];
+  const last = data.lastPeriod;
   const x = range(last, last + horizon + 1).map(periodDate);
   const bands = [80, 95].map((coverage) => ({
     x: [...x, ...x.toReversed()],
@@ -38,7 +38,7 @@ function pick(node) {
   byId("picked").textContent = data.name[node];
   byId("picked-note").textContent =
     (data.id[node] === data.name[node] ? "" : `${levelOf(node).name} ${data.id[node]}. `) +
-    `${periodName(last)}: ${format(measures.latest(node))}. ` +
+    `${periodName(last)}: ${format(measures.latest(node))}${data.lastObserved[node] < last ? ", estimated" : ""}. ` +
     (data.error[node] === null ? "" : `Past forecasts missed by ${format(data.error[node])} ${data.changeUnit} on average.`);
   const interval = (coverage, step) => `${format(data[`lo_${coverage}`][node][step])} to ${format(data[`hi_${coverage}`][node][step])}`;
   fillTable(

@@ -37,10 +37,10 @@ const levelOf = (node) => data.levels.find((level) => node < level.stop);
 
 // Each takes a node and the step ahead, counted from 0.
 const measures = {
-  latest: (node) => observed(node, data.lastPeriod[node]),
+  latest: (node) => data.latest[node],
   forecast: (node, step) => data.forecast[node][step],
   change: (node, step) => data.forecast[node][step] - measures.latest(node),
-  yearly: (node, step) => data.forecast[node][step] - observed(node, data.lastPeriod[node] + step + 1 - periodsAYear),
+  yearly: (node, step) => data.forecast[node][step] - (data.yearEarlier[node][step] ?? NaN),
   error: (node) => data.error[node] ?? NaN,
 };
 

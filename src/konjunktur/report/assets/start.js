@@ -5,10 +5,8 @@ async function start() {
       button.remove();
     };
   }
-  const inStep = data.lastPeriod.every((period) => period === data.lastPeriod[0]);
   for (const select of document.querySelectorAll("select.period")) {
-    const name = (step) => (inStep ? periodName(data.lastPeriod[0] + step) : `${periodUnit} ${step} after each one's latest`);
-    select.append(...range(1, horizon + 1).map((step) => new Option(name(step))));
+    select.append(...range(1, horizon + 1).map((step) => new Option(periodName(data.lastPeriod + step))));
   }
   const drawFixed = (chart) => {
     const figure = JSON.parse(chart.firstChild.textContent);

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Bools, Floats, Ints
+from konjunktur.sources.reader.dates import read_date
 from konjunktur.sources.reader.grid import Grid
 
 MISSING = r"(?i)|\.+|…|[-–—−]+|x|/|:( ?[a-z]{1,3})?|#?n/?a|#nv|n\.a\.|nan|nat|null|none"
@@ -78,18 +79,38 @@ class Numbers:
             )
         return values
 
+    def needs(self, mark: str) -> Bools:
+        """The cells that are numbers with this decimal mark alone."""
+        return np.isnan(self.readings["," if mark == "." else "."]) & np.isfinite(
+            self.readings[mark]
+        )
+
+    def marks_elsewhere(self, unclear: Ints) -> list[str]:
+        """The marks that the unclear cells' columns need, in rows that were filtered out too, or
+        else that other columns of numbers need. A date such as 05.2021 is no number."""
+        cells = self.grid.codes
+        own = np.isin(cells, unclear).any(axis=0)
+        others = [c for c in np.flatnonzero(~own) if self.is_number_column(cells[:, c])]
+        for columns in (own, others):
+            present = np.unique(cells[:, columns])
+            texts = {mark: self.grid.words[present[self.needs(mark)[present]]] for mark in ".,"}
+            if marks := [mark for mark in texts if not all(map(read_date, texts[mark]))]:
+                return marks
+        return []
+
     def decimal_mark(self, codes: Ints, series: Ints, unclear: Bools) -> str:
         """Settle cells such as 1.234: by cells that allow only one mark, else by which reading
-        lies nearer their series' whole numbers, else by a comma-separated file's convention."""
+        lies nearer their series' whole numbers, else by the rest of the file, else by a
+        comma-separated file's convention."""
         read = {mark: values[codes] for mark, values in self.readings.items()}
-        marks = [
-            m for m, other in (".,", ",.") if (np.isnan(read[other]) > np.isnan(read[m])).any()
-        ]
+        marks = [mark for mark in read if self.needs(mark)[codes].any()]
         if not marks:
             whole = pd.Series(np.abs(read["."])).where(~unclear & (read["."] != 0))
             usual = whole.groupby(series).transform("median").to_numpy()[unclear]
             distance = {m: np.abs(np.log(np.abs(read[m][unclear]) / usual)) for m in read}
             marks = [m for m, other in (".,", ",.") if (distance[m] < distance[other]).any()]
+        if len(marks) != 1:
+            marks = self.marks_elsewhere(codes[unclear])
         if len(marks) == 1:
             return marks[0]
         if self.grid.delimiter == ",":

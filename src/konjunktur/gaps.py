@@ -1,0 +1,52 @@
+"""Fill what is missing after a series has started, from what is known by the last period."""
+
+import numpy as np
+
+from konjunktur.arrays import Floats, Ints, changes, known_mean, known_median, ratio
+from konjunktur.calendar import Calendar
+
+# An open end follows the season of so many years, down to this share of the least value seen.
+SEASON_YEARS, LEAST_SHARE = 5, 0.5
+FEWEST_PEERS = 2
+# In typical surprises: the most that one series says about the panel's, or about its own loading.
+SURPRISE_LIMIT = 3
+# A loading is shrunk toward 0 as if it had been so in this many more periods.
+PRIOR_PERIODS = 6
+
+
+def fill_gaps(values: Floats, calendar: Calendar) -> Floats:
+    """Bridge gaps with a line. Carry an open end on by the season, and as far as the series has
+    moved with the others, by their surprises."""
+    known = np.isfinite(values)
+    gaps = ~known & np.maximum.accumulate(known, axis=1)
+    filled = values.copy()
+    for row in np.flatnonzero(gaps.any(axis=1)):
+        seen = np.flatnonzero(known[row])
+        filled[row, gaps[row]] = np.interp(np.flatnonzero(gaps[row]), seen, values[row, seen])
+    open_ends = gaps & ~np.maximum.accumulate(known[:, ::-1], axis=1)[:, ::-1]
+    if (rows := np.flatnonzero(open_ends.any(axis=1))).size:
+        recent = slice(-(SEASON_YEARS + 1) * calendar.year, None)
+        steps = expected_changes(changes(values)[:, recent], rows, calendar.year)
+        least = np.nanmin(values[rows], axis=1, keepdims=True)
+        floor = np.where(least >= 0, LEAST_SHARE * least, -np.inf)
+        carried = filled[rows, recent] + (steps * open_ends[rows, recent]).cumsum(axis=1)
+        filled[rows, recent] = np.maximum(carried, floor)
+    return filled
+
+
+def expected_changes(moves: Floats, rows: Ints, year: int) -> Floats:
+    """For the given rows: the season's median change, plus their share of the panel's surprise."""
+    count, length = moves.shape
+    padded = np.pad(moves, ((0, 0), (-length % year, 0)), constant_values=np.nan)
+    medians = known_median(padded.reshape(count, -1, year).transpose(0, 2, 1))
+    season = np.nan_to_num(medians)[:, np.arange(-length, 0) % year]
+    size = known_mean(np.abs(moves - season), 1)[:, None]
+    surprises = ratio(moves - season, size, np.nan)
+    reporting = np.isfinite(surprises[:, -1])
+    if reporting.sum() < FEWEST_PEERS:
+        return season[rows]
+    common = np.nan_to_num(known_median(surprises[reporting].T))
+    own, ordinary = (x.clip(-SURPRISE_LIMIT, SURPRISE_LIMIT) for x in (surprises[rows], common))
+    evidence = np.isfinite(own) @ ordinary**2 + PRIOR_PERIODS * np.mean(ordinary**2)
+    loadings = ratio(np.nan_to_num(own) @ ordinary, evidence).clip(0)
+    return season[rows] + size[rows] * np.outer(loadings, common)

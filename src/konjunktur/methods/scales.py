@@ -1,0 +1,49 @@
+"""Each series' own scale: about what a good model misses it by, one period ahead."""
+
+import numpy as np
+
+from konjunktur.arrays import Floats, known_mean, lagged, ratio
+from konjunktur.calendar import YEAR, Calendar
+
+# What a month keeps of the running mean, and the most that one error adds, in multiples of it.
+DECAY, CAP, UNCAPPED_PERIODS = 0.98, 5, 6
+# A good model misses by this share of the better baseline's error.
+BASELINE_SHARE = 0.8
+# The error of a panel that has shown nothing, relative to its values.
+BLIND_ERROR = 0.1
+# Only a series that has stood still this long is taken to stay so.
+CONSTANT_MONTHS = YEAR
+
+
+def error_scales(moves: Floats, sizes: Floats, calendar: Calendar) -> Floats:
+    """Node x period, from the changes and the absolute values up to each period."""
+    # The years in which a series stood still say nothing of its moves once it has begun.
+    has_moved = np.maximum.accumulate(np.abs(moves) > 0, axis=1)
+    constant = ~has_moved & (np.isfinite(moves).cumsum(axis=1) >= calendar.periods(CONSTANT_MONTHS))
+    moves = np.where(has_moved, moves, np.nan)
+    misses = moves, moves - lagged(moves, calendar.year, np.nan)
+    unchanged, seasonal = (running_size(np.abs(each), calendar.decay(DECAY)) for each in misses)
+    # A season may repeat exactly a few times by chance.
+    proven = np.isfinite(misses[1]).cumsum(axis=1) >= calendar.year
+    scales = BASELINE_SHARE * np.fmin(
+        unchanged, np.where(proven | (seasonal > 0), seasonal, np.nan)
+    )
+    # A series that has shown nothing is taken to be as unsure as the others.
+    relative = known_mean(ratio(scales, sizes, np.nan), 0, BLIND_ERROR)
+    return np.where(
+        constant, 0.0, np.nan_to_num(np.where(np.isnan(scales), relative * sizes, scales))
+    )
+
+
+def running_size(errors: Floats, decay: float) -> Floats:
+    """A slowly moving mean of node x period, in which outliers are capped."""
+    sizes = np.empty_like(errors)
+    total, count = np.zeros(len(errors)), np.zeros(len(errors))
+    for period, error in enumerate(errors.T):
+        limit = np.where(
+            (count > UNCAPPED_PERIODS) & (total > 0), CAP * ratio(total, count), np.inf
+        )
+        total = decay * total + np.nan_to_num(np.minimum(error, limit))
+        count = decay * count + np.isfinite(error)
+        sizes[:, period] = ratio(total, count, np.nan)
+    return sizes

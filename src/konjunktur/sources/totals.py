@@ -1,0 +1,114 @@
+"""Find the totals and subtotals among a panel's series, which must be counted only once."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.arrays import Bools, Floats, Ints, known_mean, known_median, ratio
+from konjunktur.errors import UserError
+from konjunktur.notes import Note
+from konjunktur.sources.keys import loose
+
+TOTAL_NAME = r"(grand |sub ?)?totale?|sum|all|overall|insgesamt|gesamt(summe)?|summe|zusammen"
+FEWEST_PARTS = 2
+
+
+class Tolerance(NamedTuple):
+    gap: float  # between a series and its parts, as a share of them
+    unexplained: float  # the share of their changes that it does not follow
+
+
+# By how much evidence there is besides the values: none, a parent's name or weight, or a word such
+# as "total". An official mean is rounded, and has each month's weights.
+SUMS = Tolerance(0.002, 0.25), Tolerance(0.02, 0.5), Tolerance(0.02, np.inf)
+MEANS = Tolerance(0, 0), Tolerance(0.02, 0.45), Tolerance(0.06, np.inf)
+SAME_SIZE, SAME_WEIGHT = 0.02, 0.005
+
+
+def without_totals(
+    values: pd.DataFrame,
+    series: pd.DataFrame,
+    parents: list[str],
+    sums: bool,
+    accepted: Collection[str],
+    name: str,
+) -> tuple[Bools, list[Note]]:
+    """Which rows to keep. Subtotals go first, so that a total is checked against series alone."""
+    search = Search(values.to_numpy(), series, sums)
+    kept, notes = np.ones(len(series), dtype=bool), []
+    free = ~series["id"].isin(accepted).to_numpy()
+    for level in [*parents, None]:
+        labels = series[level] if level else pd.Series("", series.index)
+        titles = series.get(f"{level}_name", labels)
+        for label, rows in labels.groupby(labels).indices.items():
+            parts = rows[kept[rows] & ~(search.called_total[rows] & free[rows])]
+            if row := search.total_of(parts, kept & free, {label, titles.iloc[rows[0]]} - {""}):
+                kept[row] = False
+                whole = f"{level} '{label}'" if level else "the other series"
+                detail = (
+                    f"It is the {'sum' if sums else 'mean'} of {whole}, and is not added again."
+                )
+                notes += [Note("counted_once", key, detail) for key in series["id"].iloc[row]]
+    if kept.sum() > FEWEST_PARTS and (doubtful := kept & free & search.called_total).any():
+        key = series["id"].iloc[doubtful.argmax()]
+        raise UserError(
+            f"{name}: series '{key}' is called a total, but is not the {'sum' if sums else 'mean'} "
+            "of the others or of one parent's. If it is one, take it out of the table of series. "
+            f"If it is a series like the others, say --accept \"{key}\" ('accept' in a study)."
+        )
+    return kept, notes
+
+
+class Search:
+    def __init__(self, values: Floats, series: pd.DataFrame, sums: bool) -> None:
+        self.values, self.sums, self.means = values, sums, known_median(values)
+        self.has_weights = "weight" in series and not sums
+        self.weights = (
+            series["weight"].fillna(0).to_numpy() if self.has_weights else np.ones(len(values))
+        )
+        words = [series[column].map(loose) for column in ("id", "name")]
+        self.called_total = np.any([each.str.fullmatch(TOTAL_NAME) for each in words], axis=0)
+        self.called: dict[str, list[int]] = {}
+        for each in words:
+            for row, word in enumerate(each):
+                self.called.setdefault(word, []).append(row)
+
+    def total_of(self, parts: Ints, open_rows: Bools, titles: set[str]) -> list[int]:
+        """The rows that are the total of these parts, or of all of them but themselves."""
+        if len(parts) < FEWEST_PARTS:
+            return []
+        evidence = 2 * self.called_total
+        hinted = np.zeros(len(evidence), dtype=bool)
+        hinted[[row for title in titles for row in self.called.get(loose(title), [])]] = True
+        if self.sums:
+            size = known_median(np.nansum(self.values[parts], axis=0))
+            candidates = is_whole(self.means, size, parts, SAME_SIZE)
+        else:
+            candidates = is_whole(self.weights, self.weights[parts].sum(), parts, SAME_WEIGHT)
+            hinted |= candidates & self.has_weights
+        evidence = np.maximum(evidence, hinted)
+        rows = np.flatnonzero(open_rows & ((evidence > 0) | (candidates & self.sums))).tolist()
+        tolerances = SUMS if self.sums else MEANS
+        return [r for r in rows if self.matches(r, parts[parts != r], tolerances[evidence[r]])]
+
+    def matches(self, row: int, parts: Ints, tolerance: Tolerance) -> bool:
+        if len(parts) < FEWEST_PARTS:
+            return False
+        weights = self.weights[parts] @ np.isfinite(self.values[parts])
+        whole = self.weights[parts] @ np.nan_to_num(self.values[parts])
+        whole = ratio(whole, np.sign(weights) if self.sums else weights, np.nan)
+        gaps = self.values[row] - whole
+        gap = ratio(known_median(np.abs(gaps)), known_median(np.abs(whole)), np.nan)
+        unexplained, change = (known_mean(np.abs(np.diff(each)), 0) for each in (gaps, whole))
+        return bool(
+            gap <= tolerance.gap and ratio(unexplained, change, 1.0) <= tolerance.unexplained
+        )
+
+
+def is_whole(sizes: Floats, total: Floats | float, parts: Ints, tolerance: float) -> Bools:
+    """Whose size is that of all the parts. One that is among them makes up half of their total."""
+    wanted = np.full(len(sizes), total, dtype=float)
+    wanted[parts] /= 2
+    return np.isclose(sizes, wanted, tolerance, 0)

@@ -1,5 +1,6 @@
 """Results on disk, found by a hash of all that they depend on."""
 
+import hmac
 import os
 import pickle
 from contextlib import suppress
@@ -8,20 +9,21 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from konjunktur.runtime.digests import digest
-
-CHECKSUM_BYTES = 32
+from konjunktur.runtime.signing import SIGNATURE_BYTES, signature
 
 
 @dataclass(frozen=True)
 class Cache:
-    """One file an entry, led by its checksum. Without a folder nothing is kept."""
+    """One file an entry. Without a folder nothing is kept.
+
+    Unpickling runs code, and the folder may be anyone's, so the user's signature leads each entry.
+    """
 
     folder: Path | None
     megabytes: float
 
     def get(self, key: str) -> Any:
-        """The stored value, or None where it is missing or damaged."""
+        """The stored value, or None where it is missing, damaged or someone else's."""
         if self.folder is None:
             return None
         try:
@@ -29,15 +31,16 @@ class Cache:
             os.utime(self.path(key))
         except OSError:
             return None
-        checksum, payload = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
-        return pickle.loads(payload) if checksum == self.checksum(key, payload) else None
+        found, payload = stored[:SIGNATURE_BYTES], stored[SIGNATURE_BYTES:]
+        is_own = hmac.compare_digest(found, self.sign(key, payload))
+        return pickle.loads(payload) if is_own else None
 
     def put(self, key: str, value: Any) -> None:
         if self.folder is None:
             return
         self.folder.mkdir(parents=True, exist_ok=True)
         payload, partial = pickle.dumps(value), self.path(uuid4().hex)
-        partial.write_bytes(self.checksum(key, payload) + payload)
+        partial.write_bytes(self.sign(key, payload) + payload)
         with suppress(FileNotFoundError):  # Another run may be trimming.
             partial.replace(self.path(key))
 
@@ -58,5 +61,5 @@ class Cache:
         return self.folder / f"{key}.cached"
 
     @staticmethod
-    def checksum(key: str, payload: bytes) -> bytes:
-        return bytes.fromhex(digest(key, payload))
+    def sign(key: str, payload: bytes) -> bytes:
+        return signature(key.encode() + b"\0" + payload)

@@ -23,5 +23,5 @@ def project_folder() -> Path:
 
 
 def user_folder() -> Path:
-    """What `konjunktur.forecast` keeps between calls goes here, and not in the working folder."""
+    """For the cache's secret, and for what `konjunktur.forecast` keeps between calls."""
     return user_cache_path("konjunktur", appauthor=False)

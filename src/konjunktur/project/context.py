@@ -66,7 +66,7 @@ class StudyContext(KedroContext):
     @cached_property
     def fred_key(self) -> SecretStr:
         """With `--env live` Kedro does not read conf/local, which is where credentials belong."""
-        local = OmegaConfigLoader(self.config_loader.conf_source, "local", base_env="base")
+        local = OmegaConfigLoader(self.project_path / "conf", "local", base_env="local")
         for loader in (self.config_loader, local):
             try:
                 if key := loader["credentials"].get("fred", {}).get("api_key"):

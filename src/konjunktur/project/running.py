@@ -1,6 +1,7 @@
 """Run studies from any folder, through the same Kedro session as `kedro run`."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,34 +11,35 @@ from konjunktur.errors import UserError, suggestion
 from konjunktur.runtime.locations import CONF, project_folder
 from konjunktur.sources.files import Files
 from konjunktur.study import Study, parse_study
-from konjunktur.study.files import changed, read_study_file
+from konjunktur.study.files import changed, overridden, read_study_file
+
+LOCAL_SCHEDULER = re.compile(r"(\w+://)?(localhost|127\.0\.0\.1|\[::1\]):\d+")
 
 
-def configure_kedro(project: Path) -> Path:
-    """Set Kedro up without telemetry, and give the configuration folder in force."""
+def configure_kedro() -> None:
+    """Without telemetry. A catalog and a logging file can name any class, so both are those that
+    came with this code, never the working folder's."""
     os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(CONF / "logging.yml"))
     from kedro.framework.project import configure_project
 
     configure_project("konjunktur")
-    in_checkout = (project / "conf/base/catalog.yml").exists() and (
-        project / "src/konjunktur"
-    ).is_dir()
-    return project / "conf" if in_checkout else CONF
 
 
 def named_settings(env: str | None) -> dict[str, Any]:
-    """The bundled studies, and those in the project's conf/base."""
-    conf = configure_kedro(project := project_folder())
+    """The bundled studies, and those of the project's conf/base with their overrides."""
+    configure_kedro()
     from kedro.framework.project import settings
 
-    if env and not (conf / env).is_dir():
+    if env and not (CONF / env).is_dir():
         raise UserError(f"There is no environment '{env}'. {suggestion(env, ['local', 'live'])}")
-    studies = dict(
-        settings.CONFIG_LOADER_CLASS(conf, env, **settings.CONFIG_LOADER_ARGS)["parameters"]
-    )
-    for path in sorted(project.glob("conf/base/study*.yml")) if conf.parent != project else ():
-        studies |= read_study_file(path)
+    loader = settings.CONFIG_LOADER_CLASS(CONF, env, **settings.CONFIG_LOADER_ARGS)
+    studies, conf = dict(loader["parameters"]), project_folder() / "conf"
+    if conf.resolve() != CONF.resolve():
+        for path in sorted(conf.glob("base/study*.yml")):
+            studies |= read_study_file(path)
+        for path in sorted((conf / (env or "local")).glob("study*.yml")):
+            studies = overridden(studies, read_study_file(path))
     return studies
 
 
@@ -59,7 +61,18 @@ def chosen_studies(
         if out:
             settings = changed(settings, "report.out", str(out / name if len(chosen) > 1 else out))
         studies[str(name)] = parse_study(str(name), settings)
+        if "compute.dask" not in changes:
+            refuse_remote_scheduler(studies[str(name)].compute.dask)
     return studies
+
+
+def refuse_remote_scheduler(address: str | None) -> None:
+    """A cluster's answers are unpickled, and a study file may be anyone's."""
+    if address and not LOCAL_SCHEDULER.fullmatch(address):
+        raise UserError(
+            f"The study names the Dask scheduler {address}, which would get your data and could "
+            f"run code on this machine. If you trust it, add: --set compute.dask={address}"
+        )
 
 
 def setting_value(text: str) -> Any:
@@ -72,10 +85,10 @@ def setting_value(text: str) -> Any:
 
 
 def open_session(project: Path, env: str | None) -> Any:
-    conf = configure_kedro(project)
+    configure_kedro()
     from konjunktur.project.session import StudySession
 
-    return StudySession.create(project, save_on_close=False, env=env, conf_source=str(conf))
+    return StudySession.in_folder(project, env)
 
 
 def run_studies(studies: dict[str, Study], env: str | None, files: Files | None = None) -> None:

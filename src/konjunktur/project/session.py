@@ -1,15 +1,19 @@
 """A Kedro session that finds any study's nodes, and can run studies from outside conf/."""
 
+import os
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 from kedro.config import AbstractConfigLoader
 from kedro.framework.project import pipelines
 from kedro.framework.session import KedroSession
+from kedro.io.core import generate_timestamp
 from kedro.pipeline import Pipeline
 
 from konjunktur.errors import UserError, suggestion
 from konjunktur.project.context import FILES, StudyContext
+from konjunktur.runtime.locations import CONF
 from konjunktur.sources.files import Files
 from konjunktur.study import Study
 
@@ -20,6 +24,13 @@ class StudySession(KedroSession):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.given: dict[str, Any] = {}
+
+    @classmethod
+    def in_folder(cls, project: Path, env: str | None) -> Self:
+        """`create` would call `git status`, which runs what the folder's .git/config names."""
+        session = cls(generate_timestamp(), project_path=project, conf_source=str(CONF))
+        session._store.update(session_id=session.session_id, env=env or os.getenv("KEDRO_ENV"))
+        return session
 
     def with_studies(self, studies: dict[str, Study], files: Files) -> Self:
         """In this session, and no other, these take the place of the configured studies."""

@@ -68,3 +68,10 @@ def changed(settings: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     return settings | {
         first: changed(inner if isinstance(inner, dict) else {}, rest, value) if rest else value
     }
+
+
+def overridden(settings: Any, overrides: Any) -> Any:
+    """As Kedro lays conf/local over conf/base, but with all text taken as it is."""
+    if not (isinstance(settings, dict) and isinstance(overrides, dict)):
+        return overrides
+    return settings | {key: overridden(settings.get(key), new) for key, new in overrides.items()}

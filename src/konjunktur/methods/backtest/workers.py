@@ -12,6 +12,7 @@ from konjunktur.methods.backtest.fitting import Outcome
 from konjunktur.methods.backtest.units import StoredFit, Unit, work
 from konjunktur.models import is_outside
 from konjunktur.models.baselines import Naive
+from konjunktur.runtime.processes import safe_import_path
 from konjunktur.study.running import Compute
 
 # joblib's guess that a worker which imports torch has a leak, and its remark on Ctrl-C.
@@ -36,7 +37,7 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
     if slow <= (0 if compute.dask else 1) or is_outside(units[0].model):
         yield from map(numbered, range(len(units)), units)
         return
-    with backend(compute):
+    with safe_import_path(), backend(compute):
         parallel = Parallel(return_as="generator_unordered", batch_size=1)
         yield from parallel(delayed(numbered)(*item) for item in enumerate(units))
 

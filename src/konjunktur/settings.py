@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 from kedro.framework.project import configure_logging
 
+from konjunktur.project.config import ConfigLoader
 from konjunktur.project.context import StudyContext
 from konjunktur.project.hooks import Closing, Guard
 from konjunktur.project.session import StudySession
@@ -33,6 +34,7 @@ gc.set_threshold(100_000)
 atexit.register(gc.freeze)
 
 CONF_SOURCE = str(CONF)
+CONFIG_LOADER_CLASS = ConfigLoader
 CONFIG_LOADER_ARGS = {
     "base_env": "base",
     "default_run_env": "local",

@@ -4,21 +4,28 @@ import os
 from functools import cached_property
 from typing import Any
 
-from kedro.config import MissingConfigException, OmegaConfigLoader
-from kedro.framework.context import KedroContext
+from kedro.config import MissingConfigException
+from kedro.framework.context import CatalogCommandsMixin, KedroContext
 from kedro.framework.project import pipelines
 from kedro.io import DataCatalog
+from kedro.io.core import generate_timestamp
 from kedro.pipeline import Pipeline
 from pydantic import SecretStr
 
+from konjunktur.errors import UserError, listing
 from konjunktur.pipelines import all_pipelines
 from konjunktur.pipelines.wiring import parameters, studies_in
 from konjunktur.project.catalog import StudyCatalog
+from konjunktur.project.config import ConfigLoader, ProjectResolver
 from konjunktur.sources.files import Files
 from konjunktur.study import Study, parse_studies
 
 # The key under which a session hands over the files that it has already read.
 FILES = "files"
+
+
+class CommandCatalog(DataCatalog, CatalogCommandsMixin):
+    """What `kedro catalog` expects."""
 
 
 class StudyContext(KedroContext):
@@ -51,7 +58,7 @@ class StudyContext(KedroContext):
         load_versions: dict[str, str] | None = None,
     ) -> Any:
         """Kedro means this to be overridden but keeps it private, so its version is pinned."""
-        catalog = super()._get_catalog(catalog_class, save_version, load_versions)
+        catalog = self.configured_catalog(catalog_class, save_version, load_versions or {})
         builder = StudyCatalog(catalog, save_version, load_versions or {})
         files = self.config_loader.data.get(FILES) or Files()
         # Only a run has a version to save. A notebook's catalog reads no input, and loads any.
@@ -63,10 +70,38 @@ class StudyContext(KedroContext):
             builder.add_published(name, study, stored)
         return catalog
 
+    def configured_catalog(
+        self, catalog_class: Any, save_version: str | None, load_versions: dict[str, str]
+    ) -> Any:
+        """As Kedro builds it, which offers no way to choose the resolver."""
+        entries, credentials = self.config_loader["catalog"], self._get_config_credentials()
+        resolver = ProjectResolver(
+            self.project_path, entries, credentials, catalog_class.default_runtime_patterns
+        )
+        catalog = (CommandCatalog if catalog_class is DataCatalog else catalog_class)(
+            config_resolver=resolver,
+            load_versions=load_versions,
+            save_version=save_version or generate_timestamp(),
+        )
+        if unknown := [name for name in load_versions if name not in catalog]:
+            raise UserError(f"There is no dataset {listing(unknown)} to load a version of.")
+        for name, value in (settings := self._get_parameters()).items():
+            catalog[name] = value
+        self._configure_dataset_validation(catalog, entries)
+        self._hook_manager.hook.after_catalog_created(
+            catalog=catalog,
+            conf_catalog=entries,
+            conf_creds=credentials,
+            parameters=settings,
+            save_version=save_version,
+            load_versions=load_versions,
+        )
+        return catalog
+
     @cached_property
     def fred_key(self) -> SecretStr:
         """With `--env live` Kedro does not read conf/local, which is where credentials belong."""
-        local = OmegaConfigLoader(self.project_path / "conf", "local", base_env="local")
+        local = ConfigLoader(self.project_path / "conf", "local", base_env="local")
         for loader in (self.config_loader, local):
             try:
                 if key := loader["credentials"].get("fred", {}).get("api_key"):

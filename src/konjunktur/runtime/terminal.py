@@ -3,15 +3,25 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.text import Text
 
 Item = TypeVar("Item")
 LABEL_WIDTH = 40
+
+
+class Terminal(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        """A letter that the terminal lacks is escaped, as Python does on stderr."""
+        shown = text.encode(self.encoding, "backslashreplace").decode(self.encoding)
+        return super().render_str(shown, **options)
+
+
 # Users' text is never read as markup. A notebook gets plain lines, which need no widgets.
-console = Console(markup=False, highlight=False, emoji=False, force_jupyter=False)
+console = Terminal(markup=False, highlight=False, emoji=False, force_jupyter=False)
 quiet = ContextVar("quiet", default=False)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -41,7 +42,8 @@ def is_unedited(path: Path) -> bool:
 
 def write_study_file(folder: Path, name: str, settings: dict[str, Any]) -> Path:
     """Write beside any study file that someone has edited, never over it."""
-    body = yaml.safe_dump({name: settings}, sort_keys=False, allow_unicode=True, width=200)
+    studies = {name: with_texts(settings, escaped)}
+    body = yaml.safe_dump(studies, sort_keys=False, allow_unicode=True, width=200)
     paths = (folder / f"study_{name}{f'_{n}' if n > 1 else ''}.yml" for n in count(1))
     path = next(path for path in paths if not path.exists() or is_unedited(path))
     path.write_text(heading(body) + body, encoding="utf-8")
@@ -55,7 +57,24 @@ def read_study_file(path: Path) -> dict[str, Any]:
         raise UserError(f"Cannot read the study file {path}: {error}") from None
     if not isinstance(studies, dict) or not all(isinstance(s, dict) for s in studies.values()):
         raise UserError(f"{path} is no study file: it must hold a name, and settings below that.")
-    return studies
+    return with_texts(studies, unescaped)
+
+
+def with_texts(value: Any, convert: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: with_texts(each, convert) for key, each in value.items()}
+    if isinstance(value, list):
+        return [with_texts(each, convert) for each in value]
+    return convert(value) if isinstance(value, str) else value
+
+
+def escaped(text: str) -> str:
+    """In conf/base Kedro reads the file with OmegaConf, to which `${` starts an interpolation."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"(?<!\\)(\\*)\1\\\$\{", r"\1${", text)
 
 
 def changed(settings: dict[str, Any], key: str, value: Any) -> dict[str, Any]:

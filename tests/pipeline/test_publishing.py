@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from support import run_study, simulated, wide
 
 from konjunktur.errors import UserError
 from konjunktur.report import publishing
@@ -88,3 +89,64 @@ def test_publishing_works_without_links(tmp_path, monkeypatch):
     publish(edition(b"new", ["c.csv"]), tmp_path)
     assert contents(tmp_path) == {b"new"}
     assert not (tmp_path / publishing.STAGING).exists()
+
+
+def denied(*arguments, **options):
+    raise PermissionError(13, "Permission denied")
+
+
+def hold(monkeypatch, path, from_the_start=True):
+    """As Excel does on Windows. It may also open the file after the check."""
+    open_file, replace = Path.open, Path.replace
+
+    def guarded_open(self, mode="r", *arguments, **options):
+        writes = self == path and set(mode) & set("wa+")
+        return (denied if writes else open_file)(self, mode, *arguments, **options)
+
+    monkeypatch.setattr(Path, "replace", lambda *both: (denied if path in both else replace)(*both))
+    if from_the_start:
+        monkeypatch.setattr(Path, "open", guarded_open)
+
+
+def everything(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("links", [True, False])
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_an_open_file_leaves_all_as_it_was(tmp_path, monkeypatch, links, from_the_start):
+    publish(edition(b"old", ("a.csv", "b.csv", "d.xlsx")), tmp_path)
+    (tmp_path / "b.csv").write_text("my notes")
+    before = everything(tmp_path)
+    hold(monkeypatch, tmp_path / "d.xlsx", from_the_start)
+    if not links:
+        monkeypatch.setattr(Path, "symlink_to", denied)
+    with pytest.raises(UserError, match="open in another program"):
+        publish(edition(b"new", ("b.csv", "c.csv", "d.xlsx")), tmp_path)
+    assert everything(tmp_path) == before
+
+
+def test_old_files_that_cannot_be_put_back_are_kept(tmp_path, monkeypatch):
+    publish(edition(b"old"), tmp_path)
+    replaces = iter([Path.replace])
+    monkeypatch.setattr(Path, "symlink_to", denied)
+    monkeypatch.setattr(Path, "replace", lambda *both: next(replaces, denied)(*both))
+    with pytest.raises(UserError, match="mixes two runs"):
+        publish(edition(b"new"), tmp_path)
+    assert [path.read_text() for path in tmp_path.glob("previous-*/*/a.csv")] == ["old"]
+
+
+def test_an_unfit_folder_is_refused_before_training(tmp_path, monkeypatch):
+    def run(**report):
+        return run_study(tmp_path, wide(simulated(2, 40)), models={"naive": {}}, report=report)
+
+    hold(monkeypatch, run().folder / "forecasts.xlsx")
+    before = everything(tmp_path)
+    with pytest.raises(UserError, match=r"forecasts\.xlsx .* is open in another program"):
+        run()
+    with pytest.raises(UserError, match=r"values\.csv is a file"):
+        run(out="values.csv/results")
+    monkeypatch.setattr(publishing, "TemporaryFile", denied)
+    with pytest.raises(UserError, match="Cannot write to new/results: Permission denied"):
+        run(out="new/results")
+    assert everything(tmp_path) == before

@@ -10,7 +10,7 @@ from konjunktur.errors import UserError
 from konjunktur.pipelines.wiring import studies_in
 from konjunktur.project.lineage import refuse_stale_inputs
 from konjunktur.report.plain_files import published_names
-from konjunktur.report.publishing import refuse_foreign_files
+from konjunktur.report.publishing import check_folder
 from konjunktur.report.summary import print_summary
 
 
@@ -24,7 +24,7 @@ class Guard:
             study.check_models()
             refuse_stale_inputs(name, pipelines[name], pipeline, catalog)
             if f"{name}.published" in pipeline.all_outputs():
-                refuse_foreign_files(catalog.load(f"{name}.published"), published_names(study))
+                check_folder(catalog.load(f"{name}.published"), published_names(study))
 
     @hook_impl
     def on_pipeline_error(self, error: Exception) -> None:

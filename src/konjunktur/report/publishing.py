@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
+from tempfile import TemporaryFile, mkdtemp
 from typing import Any, NamedTuple
 
 from filelock import FileLock
@@ -36,9 +38,41 @@ def own_files(folder: Path) -> dict[str, str | None]:
     return {}
 
 
+def check_folder(folder: Path, names: Iterable[str]) -> None:
+    """Refuse a folder in which these files could not be published. This leaves no trace."""
+    refuse_unwritable(folder)
+    refuse_foreign_files(folder, names)
+    if held := [name for name in own_files(folder) if is_held(folder / name)]:
+        raise UserError(
+            f"{listing(held)} in {folder} is open in another program, or read-only. Close it and "
+            "run again. No published file was changed."
+        )
+
+
+def refuse_unwritable(folder: Path) -> None:
+    advice = "Choose another folder with --out."
+    try:
+        nearest = next(at for at in (folder, *folder.parents) if at.exists() or at.is_symlink())
+        if nearest.is_file():
+            raise UserError(f"{nearest} is a file. The results need a folder. {advice}")
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise UserError(f"Cannot write to {folder}: {error.strerror or error}. {advice}") from None
+
+
+def is_held(path: Path) -> bool:
+    """Windows lets no one write or replace a file that Excel has open."""
+    try:
+        path.open("r+b").close()
+    except PermissionError:
+        # Elsewhere, a file that is only read-only can still be replaced.
+        return os.name == "nt" or os.access(path, os.W_OK)
+    except FileNotFoundError:
+        pass
+    return False
+
+
 def refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise UserError(f"{folder} is a file. The results need a folder.")
     present = [name for name in (*names, MANIFEST) if (folder / name).exists()]
     if foreign := [name for name in present if name not in own_files(folder)]:
         raise UserError(
@@ -51,17 +85,30 @@ def publish(publication: Publication, folder: Path) -> None:
     hashes = {name: sha256(content).hexdigest() for name, content in publication.files.items()}
     manifest = json.dumps(publication.manifest | {"files": hashes}, indent=2, ensure_ascii=False)
     files = publication.files | {MANIFEST: manifest.encode()}
+    if not os.path.lexists(folder / LOCK):  # A refusal leaves no lock file either.
+        check_folder(folder, files)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / LOCK):
         settle(folder)
-        refuse_foreign_files(folder, files)
+        check_folder(folder, files)
         try:
             stage(files, folder / STAGING / "new")
             earlier = own_files(folder)
-            keep_edited_files(folder, earlier)
-            switch(folder, sorted({*files, *earlier}))
+            copies = keep_edited_files(folder, earlier)
+            try:
+                switch(folder, sorted({*files, *earlier}))
+            except OSError:
+                for copy in copies:  # The edited files are still in their places.
+                    copy.unlink()
+                raise
+        except OSError as error:
+            raise UserError(
+                f"Cannot publish in {folder}: {error}. If a file there is open in another "
+                "program, close it and run again. The files published before are as they were."
+            ) from None
         finally:
-            settle(folder)
+            with suppress(OSError):  # Links that remain show one whole run, until the next.
+                settle(folder)
 
 
 def stage(files: dict[str, bytes], folder: Path) -> None:
@@ -73,14 +120,18 @@ def stage(files: dict[str, bytes], folder: Path) -> None:
             os.fsync(file.fileno())
 
 
-def keep_edited_files(folder: Path, written: dict[str, str | None]) -> None:
-    """A published file that someone has changed since is their work."""
+def keep_edited_files(folder: Path, written: dict[str, str | None]) -> list[Path]:
+    """A published file that someone has changed since is their work. Gives the new copies."""
+    copies = []
     for name, checksum in written.items():
         if checksum and (path := folder / name).is_file():
             with path.open("rb") as file:
                 found = file_digest(file, "sha256").hexdigest()
             if found != checksum:
-                shutil.copy2(path, path.with_stem(f"{path.stem}-edited-{found[:8]}"))
+                copy = path.with_stem(f"{path.stem}-edited-{found[:8]}")
+                copies += [] if copy.exists() else [copy]
+                shutil.copy2(path, copy)
+    return copies
 
 
 def switch(folder: Path, names: list[str]) -> None:
@@ -94,17 +145,53 @@ def switch(folder: Path, names: list[str]) -> None:
             if (folder / name).exists():
                 (staging / "old" / name).hardlink_to(folder / name)
     except OSError:  # Without links, as on many Windows folders, the renames follow one another.
-        for name in sorted(names, key=lambda name: name == MANIFEST):
-            if (staging / "new" / name).exists():
-                (staging / "new" / name).replace(folder / name)
-            else:
-                (folder / name).unlink(missing_ok=True)
+        replace_in_turn(folder, sorted(names, key=lambda name: name == MANIFEST))
         return
     for name in names:
         (staging / "link").symlink_to(Path(STAGING, "current", name))
         (staging / "link").replace(folder / name)
     (staging / "link").symlink_to("new", target_is_directory=True)
     (staging / "link").replace(staging / "current")
+
+
+def replace_in_turn(folder: Path, names: list[str]) -> None:
+    """If one file cannot be replaced, those before it are put back."""
+    new, backup = folder / STAGING / "new", folder / STAGING / "backup"
+    backup.mkdir()
+    for name in names:
+        if (folder / name).exists():
+            shutil.copy2(folder / name, backup / name)
+    replaced = []
+    try:
+        for name in names:
+            take_over(new / name, folder / name)
+            replaced.append(name)
+    except BaseException:
+        put_back(backup, folder, replaced)
+        raise
+
+
+def take_over(source: Path, target: Path) -> None:
+    if source.exists():
+        source.replace(target)
+    else:
+        target.unlink(missing_ok=True)
+
+
+def put_back(backup: Path, folder: Path, names: list[str]) -> None:
+    stuck = []
+    for name in names:
+        try:
+            take_over(backup / name, folder / name)
+        except OSError:
+            stuck.append(name)
+    if stuck:
+        kept = backup.rename(Path(mkdtemp(prefix="previous-", dir=folder), "files"))
+        raise UserError(
+            f"Publishing in {folder} failed midway, and {listing(stuck)} could not be put back, so "
+            f"the folder mixes two runs. The old files are in {kept}. Close any program that has "
+            "a file there open, and run again."
+        )
 
 
 def settle(folder: Path) -> None:

@@ -36,8 +36,13 @@ def names(context: click.Context, option: click.Parameter, given: str | None) ->
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__)
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Forecasts of economic panels that add up, with honest intervals."""
+    from konjunktur.runtime.processes import safe_import_path, sigterm_as_interrupt
+
+    context.with_resource(safe_import_path())
+    context.with_resource(sigterm_as_interrupt())
 
 
 @main.command()

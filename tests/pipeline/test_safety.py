@@ -11,6 +11,8 @@ import psutil
 import pytest
 from support import KONJUNKTUR, Output, command, kedro, simulated, wide, write_study
 
+from konjunktur.runtime.claims import PARTIAL, claim
+
 VALUES = wide(simulated(4, 60))
 QUICK = {"models": {"naive": {}, "seasonal_step": {}}}
 SABOTAGE = """
@@ -47,7 +49,13 @@ def test_a_kill_or_a_full_disk_during_a_save_loses_nothing(tmp_path):
     [only_version] = tmp_path.glob("data/07*/trial/leaderboard.parquet/[!.]*/*.parquet")
     assert len(pd.read_parquet(only_version))
 
-    assert command(tmp_path, *arguments).returncode == 0
+    (tmp_path / f"data/09_cache/.partial-{'0' * 32}").touch()
+    assert len(list(tmp_path.glob("data/07*/**/.partial-*/"))) == 1
+    with claim(tmp_path / "data/09_cache", PARTIAL) as of_live_run:
+        of_live_run.touch()
+        assert command(tmp_path, *arguments).returncode == 0
+        assert {path.stem for path in tmp_path.rglob(".partial-*")} == {of_live_run.name}
+        assert of_live_run.exists()
     assert published(tmp_path)["forecasts.csv"] != before["forecasts.csv"]
 
 
@@ -72,7 +80,8 @@ def test_two_runs_at_once_do_not_mix(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
-def test_ctrl_c_stops_the_workers_and_exits_cleanly(tmp_path):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_signal_stops_the_workers_too(tmp_path, name):
     slow = {"models": {"auto_arima": {"refit_every": 1}}, "compute": {"workers": 2}}
     write_study(tmp_path, wide(simulated(600, 120)), **slow)
     run = psutil.Popen(
@@ -85,9 +94,13 @@ def test_ctrl_c_stops_the_workers_and_exits_cleanly(tmp_path):
     while len(list(tmp_path.glob("data/09_cache/*"))) < 6 and run.poll() is None:
         time.sleep(0.1)
     workers = run.children(recursive=True)
-    os.killpg(run.pid, signal.SIGINT)
-    errors = run.communicate(timeout=60)[1].decode()
-    assert (run.returncode, errors.strip()) == (1, "Aborted!")
+    (os.killpg if name == "SIGINT" else os.kill)(run.pid, signal.Signals[name])
+    try:
+        errors = run.communicate(timeout=15)[1].decode()  # The workers hold the pipe too.
+    except subprocess.TimeoutExpired:
+        os.killpg(run.pid, signal.SIGKILL)
+        raise
+    assert name == "SIGKILL" or (run.returncode, errors.strip()) == (1, "Aborted!")
     assert len(workers) >= 2
     alive = psutil.wait_procs(workers, timeout=3)[1]
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)

@@ -1,11 +1,9 @@
 """Versioned datasets that are written atomically and know what they were made from."""
 
 import json
-import shutil
 from abc import abstractmethod
 from pathlib import Path, PurePosixPath
 from typing import Any, NewType
-from uuid import uuid4
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -17,10 +15,10 @@ from konjunktur.arrays import Tables
 from konjunktur.forecasts import ByModel, as_table
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.panel import Panel
+from konjunktur.project.versions import FINGERPRINT, FORMAT
+from konjunktur.runtime.claims import PARTIAL, claim
 from konjunktur.runtime.formats import FORMAT_VERSION, check_format
 
-# Beside each version's data. A version without the second file has format 1.
-FINGERPRINT, FORMAT = "fingerprint.txt", "format_version.txt"
 PREVIEW_ROWS = 40
 # kedro-viz tells the kind of a preview by the name of its type.
 TablePreview = NewType("TablePreview", dict)
@@ -61,15 +59,13 @@ class AtomicDataset(AbstractVersionedDataset):
         return path
 
     def save(self, data: Any) -> None:
-        path, partial = Path(self._get_save_path()), self.folder / f".partial-{uuid4().hex}"
-        partial.mkdir(parents=True)
-        try:
+        path = Path(self._get_save_path())
+        with claim(self.folder, PARTIAL) as partial:
+            partial.mkdir()
             self.write(data, partial / path.name)
             (partial / FINGERPRINT).write_text(self.fingerprint)
             (partial / FORMAT).write_text(str(FORMAT_VERSION))
             partial.rename(path.parent)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
 
     def list_versions(self, full_path: bool = True) -> list[str]:
         """Newest first. Kedro's own search would read brackets in a folder's name as a pattern."""

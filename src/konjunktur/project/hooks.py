@@ -1,5 +1,6 @@
 """What happens around a run: before its first node, on an error, and at its end."""
 
+from pathlib import Path
 from typing import Any
 
 from kedro.framework.hooks import hook_impl
@@ -9,9 +10,11 @@ from kedro.pipeline import Pipeline
 from konjunktur.errors import UserError
 from konjunktur.pipelines.wiring import studies_in
 from konjunktur.project.lineage import refuse_stale_inputs
+from konjunktur.project.versions import dataset_folders
 from konjunktur.report.plain_files import published_names
 from konjunktur.report.publishing import check_folder
 from konjunktur.report.summary import print_summary
+from konjunktur.runtime.claims import PARTIAL, sweep
 
 
 class Guard:
@@ -39,10 +42,14 @@ class Guard:
 
 
 class Closing:
-    """Trim the cache, and print what was found."""
+    """Tidy up, also after killed runs, and print what was found."""
 
     @hook_impl
-    def after_pipeline_run(self, pipeline: Pipeline, catalog: Any) -> None:
+    def after_pipeline_run(
+        self, run_params: dict[str, Any], pipeline: Pipeline, catalog: Any
+    ) -> None:
+        for folder in dataset_folders(Path(run_params["project_path"], "data")):
+            sweep(folder, PARTIAL)
         for name in studies_in(pipeline):
             catalog.load(f"params:{name}.compute").open_cache().trim()
             if f"{name}.published" in pipeline.all_outputs():

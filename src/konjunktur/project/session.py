@@ -14,6 +14,7 @@ from kedro.pipeline import Pipeline
 from konjunktur.errors import UserError, suggestion
 from konjunktur.project.context import FILES, StudyContext
 from konjunktur.runtime.locations import CONF
+from konjunktur.runtime.processes import sigterm_as_interrupt
 from konjunktur.sources.files import Files
 from konjunktur.study import Study
 
@@ -79,7 +80,8 @@ class StudySession(KedroSession):
             if each not in homes:
                 raise UserError(f"There is no node or dataset '{each}'. {suggestion(each, homes)}")
         names = names or sorted({homes[each] for each in wanted}) or ["__default__"]
-        return super().run(pipeline_names=self.without_default(names), **options)
+        with sigterm_as_interrupt():
+            return super().run(pipeline_names=self.without_default(names), **options)
 
     def without_default(self, names: list[str]) -> list[str]:
         defaults = [name for name, study in self.context.studies.items() if study.by_default]

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
+from konjunktur.runtime.claims import PARTIAL, claim, sweep
 from konjunktur.runtime.signing import SIGNATURE_BYTES, signature
 
 
@@ -38,16 +38,18 @@ class Cache:
     def put(self, key: str, value: Any) -> None:
         if self.folder is None:
             return
-        self.folder.mkdir(parents=True, exist_ok=True)
-        payload, partial = pickle.dumps(value), self.path(uuid4().hex)
-        partial.write_bytes(self.sign(key, payload) + payload)
-        with suppress(FileNotFoundError):  # Another run may be trimming.
+        payload = pickle.dumps(value)
+        with claim(self.folder, PARTIAL) as partial:
+            partial.write_bytes(self.sign(key, payload) + payload)
             partial.replace(self.path(key))
 
     def trim(self) -> None:
-        """Delete the entries that were used longest ago, down to the size limit."""
+        """Delete what killed runs left, and the entries used longest ago down to the size limit."""
+        if self.folder is None:
+            return
+        sweep(self.folder, PARTIAL)
         entries = []
-        for path in self.folder.glob("*.cached") if self.folder else ():
+        for path in self.folder.glob("*.cached"):
             with suppress(FileNotFoundError):
                 entries.append((path.stat(), path))
         room = self.megabytes * 1e6

@@ -1,6 +1,6 @@
 """Run units of work here, on local cores or on a Dask cluster."""
 
-import signal
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from konjunktur.methods.backtest.fitting import Outcome
 from konjunktur.methods.backtest.units import StoredFit, Unit, work
 from konjunktur.models import is_outside
 from konjunktur.models.baselines import Naive
-from konjunktur.runtime.processes import safe_import_path
+from konjunktur.runtime.processes import safe_import_path, start_worker
 from konjunktur.study.running import Compute
 
 # joblib's guess that a worker which imports torch has a leak, and its remark on Ctrl-C.
@@ -46,10 +46,9 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
 def backend(compute: Compute) -> Iterator[None]:
     workers = compute.workers or -1
     if not compute.dask:
-        # On Ctrl-C the main process stops the workers, which would otherwise each print a trace.
-        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+        start = {"initializer": start_worker, "initargs": (os.getpid(),)}
         with parallel_config(
-            "loky", n_jobs=workers, max_nbytes=None, inner_max_num_threads=1, **deaf
+            "loky", n_jobs=workers, max_nbytes=None, inner_max_num_threads=1, **start
         ):
             yield
         return

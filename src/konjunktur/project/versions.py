@@ -1,0 +1,19 @@
+"""The versions of a project's datasets, as they lie on disk."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+# Beside each version's data. A version without the second file has format 1.
+FINGERPRINT, FORMAT = "fingerprint.txt", "format_version.txt"
+LAYERS = "03_primary", "04_feature", "06_models", "07_model_output"
+VERSION = re.compile(r"\d{4}-\d\d-\d\dT\d\d\.\d\d\.\d\d\.\d{3}Z")
+
+
+def dataset_folders(data: Path) -> Iterator[Path]:
+    """Every folder that may hold versions. Links are not followed."""
+    for layer in LAYERS:
+        for folder, inner, _ in os.walk(data / layer):
+            inner[:] = [name for name in inner if not (VERSION.fullmatch(name) or name[0] == ".")]
+            yield Path(folder)

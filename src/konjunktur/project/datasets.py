@@ -15,11 +15,13 @@ from konjunktur.arrays import Tables
 from konjunktur.forecasts import ByModel, as_table
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.panel import Panel
-from konjunktur.project.versions import FINGERPRINT, FORMAT
+from konjunktur.project.versions import FINGERPRINT, FORMAT, share_unchanged
 from konjunktur.runtime.claims import PARTIAL, claim
 from konjunktur.runtime.formats import FORMAT_VERSION, check_format
 
 PREVIEW_ROWS = 40
+# More than the last, so that a setting which is tried and taken back costs nothing.
+COMPARED_VERSIONS = 3
 # kedro-viz tells the kind of a preview by the name of its type.
 TablePreview = NewType("TablePreview", dict)
 PlotlyPreview = NewType("PlotlyPreview", dict)
@@ -65,6 +67,8 @@ class AtomicDataset(AbstractVersionedDataset):
             self.write(data, partial / path.name)
             (partial / FINGERPRINT).write_text(self.fingerprint)
             (partial / FORMAT).write_text(str(FORMAT_VERSION))
+            recent = self.list_versions(full_path=False)[:COMPARED_VERSIONS]
+            share_unchanged(partial, [self.folder / version for version in recent])
             partial.rename(path.parent)
 
     def list_versions(self, full_path: bool = True) -> list[str]:

@@ -1,8 +1,10 @@
 """The versions of a project's datasets, as they lie on disk."""
 
+import filecmp
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 # Beside each version's data. A version without the second file has format 1.
@@ -17,3 +19,17 @@ def dataset_folders(data: Path) -> Iterator[Path]:
         for folder, inner, _ in os.walk(data / layer):
             inner[:] = [name for name in inner if not (VERSION.fullmatch(name) or name[0] == ".")]
             yield Path(folder)
+
+
+def share_unchanged(new: Path, earlier: list[Path]) -> None:
+    """Turn each file that an earlier version has too into a hard link. Where none can be made,
+    the file stays."""
+    link = new / ".link"
+    for path in [path for path in new.rglob("*") if path.is_file()]:
+        for twin in (version / path.relative_to(new) for version in earlier):
+            with suppress(OSError):
+                if not twin.is_symlink() and filecmp.cmp(path, twin, shallow=False):
+                    link.hardlink_to(twin)
+                    link.replace(path)
+                    break
+        link.unlink(missing_ok=True)

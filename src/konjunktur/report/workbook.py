@@ -38,6 +38,7 @@ def workbook_of(results: StudyResults) -> bytes:
 
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        book.set_properties({"created": pd.Timestamp("2000-01-01")})  # for repeatable bytes
         for name, table in sheets.items():
             table = table.rename(columns={"period": period, "horizon": f"{period}s_ahead"})
             write_sheet(book, name, table, results.numerals.decimals + (name == "accuracy"))

@@ -144,3 +144,23 @@ def forecast(
     run_studies({name: study}, env=None, files=files)
     path = write_study_file(folder, name, settings)
     echo(f'To change the settings, edit {path.name} there and run: konjunktur run "{path}"')
+
+
+@main.command()
+@click.option(
+    "--keep",
+    type=click.IntRange(1),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="Versions to keep of each dataset.",
+)
+def prune(keep: int) -> None:
+    """Delete the project's old dataset versions, but for those behind published results."""
+    from konjunktur.project import pruning
+    from konjunktur.runtime.locations import project_folder
+    from konjunktur.runtime.terminal import echo
+
+    data = project_folder() / "data"
+    count, freed = pruning.prune(data, keep)
+    echo(f"Dataset versions deleted in {data}: {count}. Freed: {freed / 1e6:.1f} MB.")

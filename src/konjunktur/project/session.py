@@ -13,6 +13,7 @@ from kedro.pipeline import Pipeline
 
 from konjunktur.errors import UserError, suggestion
 from konjunktur.project.context import FILES, StudyContext
+from konjunktur.project.pruning import pruning_held_off
 from konjunktur.runtime.locations import CONF
 from konjunktur.runtime.processes import sigterm_as_interrupt
 from konjunktur.sources.files import Files
@@ -80,7 +81,7 @@ class StudySession(KedroSession):
             if each not in homes:
                 raise UserError(f"There is no node or dataset '{each}'. {suggestion(each, homes)}")
         names = names or sorted({homes[each] for each in wanted}) or ["__default__"]
-        with sigterm_as_interrupt():
+        with sigterm_as_interrupt(), pruning_held_off(self.context.project_path / "data"):
             return super().run(pipeline_names=self.without_default(names), **options)
 
     def without_default(self, names: list[str]) -> list[str]:

@@ -85,6 +85,7 @@ def run(study: str | None, out: Path | None, changes: dict[str, str], env: str |
     "--models", callback=names, metavar="A,B", help="Models, instead of those that suit the file."
 )
 @out_option
+@click.option("--replace", is_flag=True, help="Replace another file's results in --out.")
 @click.option("--sheet", help="The workbook's sheet.")
 @click.option("--id-column", help="The column of series ids.")
 @click.option("--date-column", help="The column of dates.")
@@ -101,27 +102,35 @@ def run(study: str | None, out: Path | None, changes: dict[str, str], env: str |
 @click.option("--parents", callback=names, metavar="A,B", help="The parent columns of --series.")
 @click.option("--sum", "sums", is_flag=True, help="Parents are sums, not weighted means.")
 @click.option("--unit", default="", help="The unit for the report, such as %.")
+@click.pass_context
 def forecast(
+    context: click.Context,
     file: Path,
     series: Path | None,
     horizon: int,
     origins: int | None,
     models: list[str] | None,
     out: Path | None,
+    replace: bool,
     sums: bool,
     unit: str,
     **reading: Any,
 ) -> None:
     """Forecast the monthly or quarterly series in a CSV, Excel or Parquet FILE."""
     from konjunktur.methods.drafting import draft_study
+    from konjunktur.project.naming import default_folder, name_for
+    from konjunktur.project.succession import check_succession
     from konjunktur.runtime.locations import project_folder
     from konjunktur.runtime.terminal import echo
     from konjunktur.sources.files import Files
+    from konjunktur.sources.raw import Raw
+    from konjunktur.sources.target import read_target
     from konjunktur.study import parse_study
-    from konjunktur.study.files import study_name, write_study_file
+    from konjunktur.study.files import write_study_file
 
-    name, files = study_name(file), Files()
-    folder = (out or project_folder() / "data/08_reporting" / name).absolute()
+    project, files = project_folder(), Files()
+    name = context.with_resource(name_for(file, project))
+    folder = (out.expanduser() if out else default_folder(project, name)).absolute()
     data = {
         "file": str(file.absolute()),
         "series": str(series.absolute()) if series else None,
@@ -137,6 +146,9 @@ def forecast(
     }
     settings = draft_study(name, given, files)
     study = parse_study(name, settings)
+    if out and not replace:
+        panel = read_target(Raw.of_panel(study, files), study.data).panel
+        check_succession(file, panel, project, folder)
     echo(f"Models: {', '.join(study.models)}. Scored origins: {study.backtest.origins}.")
 
     from konjunktur.project.running import run_studies

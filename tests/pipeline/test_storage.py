@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
+from kedro.io import Version
 from support import command, run_study, simulated, wide
 
 from konjunktur.errors import UserError
@@ -45,9 +46,8 @@ def test_versions_are_copies_where_links_fail(tmp_path, monkeypatch):
         raise PermissionError
 
     monkeypatch.setattr(Path, "hardlink_to", refuse)
-    for _ in range(2):
-        FileDataset(str(tmp_path / "file")).save(b"same")
-        time.sleep(0.002)
+    for version in "12":
+        FileDataset(str(tmp_path / "file"), Version(None, version)).save(b"same")
     assert [path.read_bytes() for path in tmp_path.glob("file/*/file")] == [b"same"] * 2
 
 

@@ -11,6 +11,7 @@ from kedro.io import CatalogConfigResolver
 from omegaconf.errors import GrammarParseError, InterpolationResolutionError
 
 from konjunktur.errors import UserError
+from konjunktur.study.files import overridden
 
 
 class ConfFolder(LocalFileSystem):
@@ -32,6 +33,11 @@ class ConfigLoader(OmegaConfigLoader):
     def _initialise_filesystem_and_protocol(conf_source: str) -> tuple[Any, str]:
         system, protocol = OmegaConfigLoader._initialise_filesystem_and_protocol(conf_source)
         return ConfFolder(conf_source) if protocol == "file" else system, protocol
+
+    @staticmethod
+    def _soft_merge(config: Any, env_config: Any, env_path: str | None = None) -> Any:
+        """Both are resolved by now. Kedro would parse a plain `${` in them a second time."""
+        return overridden(config, env_config)
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         try:

@@ -7,7 +7,7 @@ from typing import Any
 from kedro.config import MissingConfigException
 from kedro.framework.context import CatalogCommandsMixin, KedroContext
 from kedro.framework.project import pipelines
-from kedro.io import DataCatalog
+from kedro.io import DataCatalog, SharedMemoryDataCatalog
 from kedro.io.core import generate_timestamp
 from kedro.pipeline import Pipeline
 from pydantic import SecretStr
@@ -17,6 +17,7 @@ from konjunktur.pipelines import all_pipelines
 from konjunktur.pipelines.wiring import parameters, studies_in
 from konjunktur.project.catalog import StudyCatalog
 from konjunktur.project.config import ConfigLoader, ProjectResolver
+from konjunktur.project.failures import ParallelCatalog
 from konjunktur.sources.files import Files
 from konjunktur.study import Study, parse_studies
 
@@ -26,6 +27,9 @@ FILES = "files"
 
 class CommandCatalog(DataCatalog, CatalogCommandsMixin):
     """What `kedro catalog` expects."""
+
+
+CATALOGS: dict[type, type] = {DataCatalog: CommandCatalog, SharedMemoryDataCatalog: ParallelCatalog}
 
 
 class StudyContext(KedroContext):
@@ -78,7 +82,7 @@ class StudyContext(KedroContext):
         resolver = ProjectResolver(
             self.project_path, entries, credentials, catalog_class.default_runtime_patterns
         )
-        catalog = (CommandCatalog if catalog_class is DataCatalog else catalog_class)(
+        catalog = CATALOGS.get(catalog_class, catalog_class)(
             config_resolver=resolver,
             load_versions=load_versions,
             save_version=save_version or generate_timestamp(),

@@ -1,5 +1,6 @@
 """What happens around a run: before its first node, on an error, and at its end."""
 
+from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +8,15 @@ from kedro.framework.hooks import hook_impl
 from kedro.framework.project import pipelines
 from kedro.pipeline import Pipeline
 
-from konjunktur.errors import UserError
 from konjunktur.pipelines.wiring import studies_in
+from konjunktur.project.failures import raise_plain_cause
 from konjunktur.project.lineage import refuse_stale_inputs
 from konjunktur.project.versions import dataset_folders
 from konjunktur.report.plain_files import published_names
 from konjunktur.report.publishing import check_folder
 from konjunktur.report.summary import print_summary
 from konjunktur.runtime.claims import PARTIAL, sweep
+from konjunktur.runtime.processes import end_with
 
 
 class Guard:
@@ -30,15 +32,14 @@ class Guard:
                 check_folder(catalog.load(f"{name}.published"), published_names(study))
 
     @hook_impl
+    def before_node_run(self) -> None:
+        """ParallelRunner's processes must not outlive a killed run either."""
+        if (parent := parent_process()) and parent.pid:
+            end_with(parent.pid)
+
+    @hook_impl
     def on_pipeline_error(self, error: Exception) -> None:
-        """Kedro wraps a dataset's error. A full disk or a refused folder needs no traceback."""
-        cause: BaseException | None = error
-        while cause and not isinstance(cause, UserError | OSError):
-            cause = cause.__cause__
-        if isinstance(cause, OSError):
-            raise UserError(f"{cause}. The files published before are as they were.") from None
-        if cause and cause is not error:
-            raise cause from None
+        raise_plain_cause(error)
 
 
 class Closing:

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing import parent_process
 
 from joblib import Parallel, delayed, parallel_config
 
@@ -33,8 +34,10 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
     """Each unit's position and result, as they finish."""
     # Starting workers costs more than a baseline, or a forecast from a stored fit.
     slow = sum(not (unit.fit or isinstance(unit.model, Naive)) for unit in units)
+    # A process of a pool, such as ParallelRunner's, would wait minutes for idle workers to end.
+    nested = parent_process() is not None and not compute.dask
     # A worker could lack an outside model's code, or hold it as it was before an edit.
-    if slow <= (0 if compute.dask else 1) or is_outside(units[0].model):
+    if slow <= (0 if compute.dask else 1) or nested or is_outside(units[0].model):
         yield from map(numbered, range(len(units)), units)
         return
     with safe_import_path(), backend(compute):

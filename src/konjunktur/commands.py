@@ -30,6 +30,16 @@ def pairs(
     return found
 
 
+set_option = click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    callback=pairs,
+    metavar="KEY=VALUE",
+    help="Change a setting, such as report.title=Jobs.",
+)
+
+
 def names(context: click.Context, option: click.Parameter, given: str | None) -> list[str] | None:
     return None if given is None else [name.strip() for name in given.split(",") if name.strip()]
 
@@ -48,14 +58,7 @@ def main(context: click.Context) -> None:
 @main.command()
 @click.argument("study", required=False)
 @out_option
-@click.option(
-    "--set",
-    "changes",
-    multiple=True,
-    callback=pairs,
-    metavar="KEY=VALUE",
-    help="Change a setting, such as data.file=new.xlsx.",
-)
+@set_option
 @click.option("--env", help="Kedro environment: 'live' fetches the US data from FRED.")
 def run(study: str | None, out: Path | None, changes: dict[str, str], env: str | None) -> None:
     """Run a STUDY, given by name or as a study file. Without one, run the two shipped studies."""
@@ -100,8 +103,20 @@ def run(study: str | None, out: Path | None, changes: dict[str, str], env: str |
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
 @click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
 @click.option("--parents", callback=names, metavar="A,B", help="The parent columns of --series.")
-@click.option("--sum", "sums", is_flag=True, help="Parents are sums, not weighted means.")
+@click.option("--sum", "sums", is_flag=True, help="Parents are sums.")
+@click.option("--mean", "means", is_flag=True, help="Parents are means, weighted if possible.")
+@click.option(
+    "--accept", multiple=True, metavar="ID", help="This series' suspicious values are real."
+)
+@click.option(
+    "--may-be-negative",
+    is_flag=True,
+    default=None,
+    help="Allow negative forecasts although no value was.",
+)
+@click.option("--upper-limit", type=float, metavar="X", help="The most that a series can be.")
 @click.option("--unit", default="", help="The unit for the report, such as %.")
+@set_option
 @click.pass_context
 def forecast(
     context: click.Context,
@@ -113,10 +128,16 @@ def forecast(
     out: Path | None,
     replace: bool,
     sums: bool,
+    means: bool,
+    accept: tuple[str, ...],
     unit: str,
+    changes: dict[str, str],
     **reading: Any,
 ) -> None:
     """Forecast the monthly or quarterly series in a CSV, Excel or Parquet FILE."""
+    if sums and means:
+        raise click.UsageError("Give --sum or --mean, not both.")
+
     from konjunktur.methods.drafting import draft_study
     from konjunktur.project.naming import default_folder, name_for
     from konjunktur.project.succession import check_succession
@@ -126,7 +147,7 @@ def forecast(
     from konjunktur.sources.raw import Raw
     from konjunktur.sources.target import read_target
     from konjunktur.study import parse_study
-    from konjunktur.study.files import write_study_file
+    from konjunktur.study.files import with_changes, write_study_file
 
     project, files = project_folder(), Files()
     name = context.with_resource(name_for(file, project))
@@ -134,7 +155,8 @@ def forecast(
     data = {
         "file": str(file.absolute()),
         "series": str(series.absolute()) if series else None,
-        "aggregate": "sum" if sums else None,
+        "aggregate": "sum" if sums else "mean" if means else None,
+        "accept": list(accept) or None,
         **reading,
     }
     given = {
@@ -144,8 +166,9 @@ def forecast(
         "models": {model: {} for model in models or []},
         "report": {"title": file.stem, "unit": unit, "out": str(folder)},
     }
-    settings = draft_study(name, given, files)
+    settings = draft_study(name, with_changes(given, changes), files)
     study = parse_study(name, settings)
+    folder = Path(study.report.out or folder).expanduser()
     if out and not replace:
         panel = read_target(Raw.of_panel(study, files), study.data).panel
         check_succession(file, panel, project, folder)

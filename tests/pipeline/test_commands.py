@@ -4,6 +4,7 @@ import sys
 import textwrap
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT, Output, command, kedro, series_table, simulated, wide
 
@@ -33,6 +34,23 @@ def test_forecast_says_what_it_read_and_leaves_a_study_that_reruns(tmp_path):
     study.write_text(study.read_text().replace("horizon: 2", "horizon: 4"))
     assert command(tmp_path, "run", study, "--set", "models={naive: }").returncode == 0
     assert Output(tmp_path / "out").forecasts["horizon"].max() == 4
+
+
+def test_options_settle_what_the_file_leaves_open(tmp_path):
+    cases = ROOT / "tests/cases/series"
+    counts = pd.read_csv(cases / "counts.csv", index_col=0)
+    counts.iloc[-1, 0] *= 10
+    counts.to_csv(tmp_path / "counts.csv")
+    given = "forecast", "counts.csv", "--series", cases / "series_without_weights.csv"
+    assert "--sum or --mean" in command(tmp_path, *given).stderr
+
+    options = "--mean --accept r1 --may-be-negative --upper-limit 100000 --models naive --out out"
+    run = command(tmp_path, *given, *options.split(), "--set", "report.title=Jobs")
+    assert (run.returncode, run.stderr) == (0, "")
+    result = Output(tmp_path / "out")
+    assert result.forecasts["forecast"].iloc[-1] == (100_000 + counts.iloc[-1, 1:].sum()) / 8
+    assert result.manifest["title"] == "Jobs"
+    assert result.manifest["settings"]["data"]["may_be_negative"]
 
 
 def test_refusals_are_messages_and_touch_nothing(tmp_path):

@@ -5,13 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from konjunktur.errors import UserError, suggestion
 from konjunktur.runtime.locations import CONF, project_folder
 from konjunktur.sources.files import Files
 from konjunktur.study import Study, parse_study
-from konjunktur.study.files import changed, overridden, read_study_file
+from konjunktur.study.files import changed, overridden, read_study_file, with_changes
 
 LOCAL_SCHEDULER = re.compile(r"(\w+://)?(localhost|127\.0\.0\.1|\[::1\]):\d+")
 
@@ -56,8 +54,7 @@ def chosen_studies(
         chosen = {name: known[name] for name in sorted(names)}
     studies = {}
     for name, settings in chosen.items():
-        for key, text in changes.items():
-            settings = changed(settings, key, setting_value(text))
+        settings = with_changes(settings, changes)
         if out:
             settings = changed(settings, "report.out", str(out / name if len(chosen) > 1 else out))
         studies[str(name)] = parse_study(str(name), settings)
@@ -73,15 +70,6 @@ def refuse_remote_scheduler(address: str | None) -> None:
             f"The study names the Dask scheduler {address}, which would get your data and could "
             f"run code on this machine. If you trust it, add: --set compute.dask={address}"
         )
-
-
-def setting_value(text: str) -> Any:
-    if text.isdecimal():  # YAML would read 010 as octal. A setting that is a number converts it.
-        return text
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError:  # Such as the unit %, which is plain text.
-        return text
 
 
 def open_session(project: Path, env: str | None) -> Any:

@@ -89,6 +89,22 @@ def changed(settings: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
     }
 
 
+def with_changes(settings: dict[str, Any], changes: dict[str, str]) -> dict[str, Any]:
+    """As given to `--set`."""
+    for key, text in changes.items():
+        settings = changed(settings, key, setting_value(text))
+    return settings
+
+
+def setting_value(text: str) -> Any:
+    if text.isdecimal():  # YAML would read 010 as octal. A setting that is a number converts it.
+        return text
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError:  # Such as the unit %, which is plain text.
+        return text
+
+
 def overridden(settings: Any, overrides: Any) -> Any:
     """As Kedro lays conf/local over conf/base, but with all text taken as it is."""
     if not (isinstance(settings, dict) and isinstance(overrides, dict)):

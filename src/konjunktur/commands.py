@@ -88,7 +88,7 @@ def run(study: str | None, out: Path | None, changes: dict[str, str], env: str |
     "--models", callback=names, metavar="A,B", help="Models, instead of those that suit the file."
 )
 @out_option
-@click.option("--replace", is_flag=True, help="Replace another file's results in --out.")
+@click.option("--replace", is_flag=True, help="Replace the results of a namesake in --out.")
 @click.option("--sheet", help="The workbook's sheet.")
 @click.option("--id-column", help="The column of series ids.")
 @click.option("--date-column", help="The column of dates.")

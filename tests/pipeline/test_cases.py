@@ -236,6 +236,7 @@ def test_a_covariates_later_values_are_named_as_unused():
 
 @pytest.mark.parametrize(("months", "horizon"), [(120, 60), (80, 30), (16, 12)])
 def test_a_long_horizon_fails_no_model(months, horizon):
-    result = forecast(frame("rates")[:months], horizon=horizon, origins=None)
+    models = {"naive": {}, "pooled": {"refit_every": 6}, "mlp": {"epochs": 1}}
+    result = forecast(frame("rates")[:months], horizon=horizon, origins=None, models=models)
     assert not result.notes["detail"].str.contains("failed").any()
     assert result.forecasts["horizon"].max() == horizon

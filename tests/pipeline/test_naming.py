@@ -50,17 +50,15 @@ def test_two_first_runs_at_once_get_two_names(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_out_takes_next_months_file_but_no_other(tmp_path):
+def test_out_takes_next_months_file_but_no_other_of_its_name(tmp_path):
     out = "--out", "results"
-    assert forecast(tmp_path, "march.csv", VALUES.iloc[:, :-1], *out).exit_code == 0
-    revised = forecast(tmp_path, "april.csv", VALUES + 0.05, *out)
-    assert "continues" in revised.output
+    assert forecast(tmp_path, "march/data.csv", VALUES.iloc[:, :-1], *out).exit_code == 0
+    assert forecast(tmp_path, "april/data.csv", VALUES + 0.05, *out).exit_code == 0
     before = Output(tmp_path / "results").manifest
     for other in (VALUES * 2, VALUES, VALUES.iloc[:, :-1] + 0.05, VALUES.add_prefix("x", axis=0)):
-        refused = forecast(tmp_path, "other.csv", other, *out)
+        refused = forecast(tmp_path, "other/data.csv", other, *out)
         assert refused.exit_code == 1
         assert "--replace" in refused.output
     assert Output(tmp_path / "results").manifest == before
-    assert studies(tmp_path, "03_primary") == ["my_april", "my_march"]
-    assert forecast(tmp_path, "other.csv", VALUES * 2, *out, "--replace").exit_code == 0
-    assert forecast(tmp_path, "other.csv", VALUES * 3, *out).exit_code == 0
+    assert forecast(tmp_path, "other/data.csv", VALUES * 2, *out, "--replace").exit_code == 0
+    assert "will be replaced" in forecast(tmp_path, "sales.csv", VALUES * 3, *out).output

@@ -15,16 +15,17 @@ SHARE_REPEATED, USUAL_REVISION = 0.5, 0.02
 
 
 def check_succession(file: Path, panel: Panel, project: Path, folder: Path) -> None:
-    """Next month's file may have any name, so the data decides."""
+    """Two files of one name are easily taken for each other, so there the data must agree. With
+    another name, the user knows that it is another file."""
     earlier = data_file_of(folder / MANIFEST)
     if not earlier or earlier.is_same(file, project, folder):
         return
-    if not continues(panel, folder):
+    if Path(earlier.reference).stem == file.stem and not continues(panel, folder):
         raise UserError(
             f"{folder} holds the results of {earlier.reference}, and {file} does not look like a "
             "later issue of that data. Choose another folder with --out, or add --replace."
         )
-    echo(f"This file continues {earlier.reference}, whose results it replaces.")
+    echo(f"The results of {earlier.reference} in {folder} will be replaced.")
 
 
 def continues(panel: Panel, folder: Path) -> bool:

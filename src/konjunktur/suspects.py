@@ -10,8 +10,8 @@ from konjunktur.arrays import Bools, Floats, Ints
 from konjunktur.calendar import Calendar
 from konjunktur.forecasts import positions
 
-# A code for a missing value, a jump of one series, or a jump that its peers share.
-Kind = Literal["placeholder", "lone_jump", "shared_jump"]
+# A code for a missing value, a jump of one series, one that its peers share, or one like its last.
+Kind = Literal["placeholder", "lone_jump", "shared_jump", "repeated_jump"]
 NEVER = np.iinfo(np.int32).max
 
 

@@ -240,3 +240,99 @@ def test_a_long_horizon_fails_no_model(months, horizon):
     result = forecast(frame("rates")[:months], horizon=horizon, origins=None, models=models)
     assert not result.notes["detail"].str.contains("failed").any()
     assert result.forecasts["horizon"].max() == horizon
+
+
+@pytest.mark.parametrize(("back", "slip"), [([13, 1], 9999), ([13, 1], 0), ([10, 6, 1], 46)])
+def test_earlier_slips_do_not_excuse_another(back, slip):
+    values = frame("rates")
+    values.iloc[[-each for each in back], 0] = slip
+    result = forecast(values, models=["seasonal_step"])
+    assert july(result)["forecast"] == pytest.approx(RATE, rel=0.03)
+    assert len(noted(result, "set_aside")) == len(back)
+
+
+def test_a_spike_like_earlier_ones_is_kept_named_and_spanned():
+    values = frame("rates")
+    values.iloc[[-10, -6, -1], 0] *= 2.5
+    result = forecast(values, models=["naive"])
+    assert noted(result, "jump") == [("r1", "2024-06")]
+    assert july(result)["lo_95"] < RATE
+
+
+def test_a_code_is_known_in_a_series_that_has_hardly_moved():
+    result = forecast(frame("rates").assign(r1=[5] * 119 + [9999]), models=["naive"])
+    assert (july(result, "r1")["forecast"], noted(result, "set_aside")) == (
+        pytest.approx(5, 0.1),
+        [("r1", "2024-06")],
+    )
+
+
+def test_a_jump_that_was_just_confirmed_is_named():
+    values = frame("rates")
+    values.iloc[-2:, 0] *= 10
+    assert noted(forecast(values, models=["naive"]), "jump") == [("r1", "2024-05")]
+
+
+@pytest.mark.parametrize("shares", [[0.6, 0.6], [0.8, 0.5], [0.6, 0.6, 0.6]])
+def test_several_partly_reported_months_are_named_and_spanned(shares):
+    values = frame("counts")
+    values.iloc[-len(shares) :] = values[-len(shares) :].mul(shares, axis=0).astype(int)
+    result = sums(values, models=["naive"])
+    assert "8 of the 8 series" in result.attention[0]
+    assert july(result)["hi_95"] > COUNT
+
+
+def test_a_common_jump_counts_only_the_series_that_jump():
+    values = frame("counts")
+    values.iloc[-1, :4] = (values.iloc[-1, :4] * 0.6).astype(int)
+    assert "4 of the 8 series" in sums(values, models=["naive"]).attention[0]
+
+
+@pytest.mark.parametrize(("related", "kind"), [(True, "set_aside"), (False, "jump")])
+def test_a_few_unrelated_series_do_not_speak_against_a_jump(related, kind):
+    values = frame("last_typo").iloc[:, :4]
+    if not related:
+        values.iloc[:, 1:] = 100 + np.random.default_rng(0).normal(size=(120, 3)).cumsum(axis=0)
+    assert noted(forecast(values, None, models=["naive"]), kind) == [("r1", "2024-06")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "key", "factor"),
+    [([-9], "r1", 10), (range(70), "r2", np.nan), (range(90), "DE", np.nan)],
+)
+def test_a_total_is_known_despite_a_typo_or_a_late_start(rows, key, factor):
+    values = frame("counts").assign(DE=lambda parts: parts.sum(axis=1)).astype(float)
+    values.loc[values.index[rows], key] *= factor
+    assert noted(sums(values, None, models=["naive"]), "counted_once") == [("DE", "")]
+
+
+def test_a_total_with_undeclared_subtotals_stops_the_run():
+    parts = frame("counts")
+    halves = {"West": parts.iloc[:, :4].sum(axis=1), "East": parts.iloc[:, 4:].sum(axis=1)}
+    with pytest.raises(konjunktur.UserError, match="a multiple of 'DE'"):
+        sums(parts.assign(DE=parts.sum(axis=1), **halves), None)
+
+
+def test_a_series_that_is_no_longer_sparse_is_forecast_like_any_other():
+    values = frame("counts")
+    values.iloc[:-40, 1], values.iloc[[-55, -48], 1] = 0, 3
+    found = july(sums(values, models=["naive"]), "r2")["forecast"]
+    assert found == values["r2"].iloc[-1]
+
+
+@pytest.mark.parametrize("mean", [2, 5])
+def test_small_counts_add_up_to_their_mean(mean):
+    values = pd.DataFrame(
+        np.random.default_rng(0).poisson(mean, (72, 60)), frame("counts").index[-72:]
+    )
+    result = sums(values, None, models={"pooled": {"transform": "sqrt"}})
+    assert july(result)["forecast"] == pytest.approx(60 * mean, rel=0.03)
+
+
+def test_a_series_too_new_for_a_year_on_year_rate_is_left_out(tmp_path):
+    values = frame("rates")
+    values.iloc[:-6, 0] = values.iloc[:-14, 1] = np.nan
+    result = forecast(values, None, derive="year_on_year", aggregate="mean")
+    assert noted(result, "left_out") == [("r1", "")]
+    assert np.isfinite(result.forecasts[BOUNDS]).all(axis=None)
+    result.save(tmp_path)

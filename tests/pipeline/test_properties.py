@@ -9,6 +9,7 @@ from support import BOUNDS, MIRROR, needs_real_data, series_table, simulated, wi
 
 import konjunktur
 from konjunktur.calendar import MONTHLY
+from konjunktur.panel import Structure
 from konjunktur.sources.files import Files
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.screening import screen
@@ -59,7 +60,9 @@ def test_one_slip_moves_the_total_by_under_three_per_cent(seed, slip, back, sums
 def test_a_slip_is_found_wherever_it_is_and_nothing_else(seed, slip, month):
     values = simulated(3 + seed % 20, 60, seed)
     values[1, month] = slip(values[1, month])
-    aside = screen(values, 0, MONTHLY, np.zeros(len(values), dtype=int), False).aside_at(59)
+    aside = screen(values, 0, np.zeros(len(values), dtype=int), Structure(total="Total")).aside_at(
+        59
+    )
     assert (list(aside.rows), list(aside.periods)) == ([1], [month])
 
 
@@ -69,7 +72,7 @@ def test_a_shock_that_all_share_is_never_set_aside(seed, factor, month):
     values = simulated(3 + seed % 20, 60, seed)
     values[:, month:] *= factor ** np.random.default_rng(seed).uniform(0.6, 1.2, (len(values), 1))
     assert (
-        screen(values, 0, MONTHLY, np.zeros(len(values), dtype=int), False).since == NEVER
+        screen(values, 0, np.zeros(len(values), dtype=int), Structure(total="Total")).since == NEVER
     ).all()
 
 

@@ -9,40 +9,42 @@ from dataclasses import dataclass
 import numpy as np
 
 from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints, known_median, ratio
-from konjunktur.calendar import QUARTER, Calendar
+from konjunktur.calendar import QUARTER
+from konjunktur.panel import Structure
+from konjunktur.sources.peers import FEWEST_PEERS, Peers
 from konjunktur.suspects import NEVER, Kind, Suspects
 
 # In a series' usual surprises: a lone jump, a placeholder, and the median of a common jump.
 JUMP, PLACEHOLDER, COMMON_JUMP = 12, 5, 6
 # A jump is also at least this share of the value, and this many times the second largest before.
-LEAST_SHARE, BEYOND_EARLIER, BEYOND_PEERS = 0.05, 1.5, 2
+LEAST_SHARE, BEYOND_EARLIER = 0.05, 1.5
+# However often it happens, a positive series does not spike by more times its value than this.
+LARGEST_SPIKE = 2
 # A season may be this much stronger than in either of the last two years.
 SEASON_GROWTH = 1.5
-# Peers excuse a jump once their upper quartile is beyond this many usual surprises.
-FEWEST_PEERS, PEER_QUANTILE, CALM_PEERS = 2, 0.75, 2.5
-# What a month keeps of the usual surprise, of the largest ones, and of the peers' turbulence.
-USUAL_DECAY, LARGEST_DECAY, TURBULENCE_DECAY = 0.97, 0.97, 0.7
+# What a month keeps of the usual surprise, and of the largest ones.
+USUAL_DECAY, LARGEST_DECAY = 0.97, 0.97
 SURPRISE_CAP, FEWEST_MOVES = 4, 6
 # The next value confirms a jump if it keeps this share of it, and is not this far beyond it.
 CONFIRMING = 0.5, 5
 NINES = np.array([99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 9999999])
 CODES = np.concatenate([[0, -1, -9], NINES, -NINES])
-# In a panel of counts, zeros that outlast a usual delay in reporting are real.
+# A code this many times any value so far is one, even before a series has a usual surprise.
+BEYOND_ALL = 10
+# In counts, falls and zeros that outlast a usual delay in reporting are real.
 LONGEST_DELAY_MONTHS = QUARTER
 
 
-def screen(
-    values: Floats, first_period: int, calendar: Calendar, groups: Ints, zeros_may_last: bool
-) -> Suspects:
-    """`groups` are each series' closest peers, such as its parent's other children."""
-    found = Screen(values, calendar, groups, zeros_may_last).run()
+def screen(values: Floats, first_period: int, groups: Ints, structure: Structure) -> Suspects:
+    """`groups` are each series' closest peers."""
+    found, calendar = Screen(values, groups, structure).run(), structure.calendar
     # A first year has no year before it, so it is judged backwards once a second is known.
     starts, span = np.isfinite(values).argmax(axis=1), 2 * calendar.year + 1
     seen = {(entry.row, entry.column) for entry in found}
     for start in np.unique(starts[starts + span <= values.shape[1]]).tolist():
         rows, end = np.flatnonzero(starts == start), start + span - 1
         backwards = values[rows, start : end + 1][:, ::-1]
-        for entry in Screen(backwards, calendar, groups[rows], zeros_may_last).run():
+        for entry in Screen(backwards, groups[rows], structure).run():
             row, column = int(rows[entry.row]), end - entry.column
             is_aside = entry.since != NEVER and entry.until == NEVER
             if is_aside and column <= start + calendar.year and (row, column) not in seen:
@@ -74,20 +76,22 @@ class Entry:
 class Screen:
     """What is known of each series by the current column."""
 
-    def __init__(
-        self, values: Floats, calendar: Calendar, groups: Ints, zeros_may_last: bool
-    ) -> None:
-        self.values, self.calendar, self.groups = values, calendar, groups
-        self.longest_zeros = calendar.periods(LONGEST_DELAY_MONTHS) if zeros_may_last else NEVER
+    def __init__(self, values: Floats, groups: Ints, structure: Structure) -> None:
+        self.values, self.seasons, self.calendar = values, values.copy(), structure.calendar
+        self.peers = Peers(groups, structure)
+        # A rate is not really zero for months, nor lower for being partly reported.
+        self.may_be_counts = structure.sums or not structure.total
+        self.longest_delay = self.calendar.periods(LONGEST_DELAY_MONTHS)
         count = len(values)
         self.rows, self.starts = np.arange(count), np.isfinite(values).argmax(axis=1)
-        # The last value that was believed, its column, and the least one.
+        # The last value that was believed, its column, and the extremes so far.
         self.level, self.at = np.full(count, np.nan), np.zeros(count, dtype=int)
-        self.least = np.full(count, np.inf)
+        self.least, self.greatest = np.full(count, np.inf), np.zeros(count)
         self.surprise_sum, self.surprise_weight = np.zeros((2, count))
         self.moves, self.first_moves = np.zeros(count, dtype=int), np.zeros((count, FEWEST_MOVES))
         self.largest = np.zeros((count, 2))  # the second largest lone surprise, and the largest
-        self.turbulence, self.trend = np.ones(count), np.zeros(count)
+        self.trend, self.fell_from, self.fall = np.zeros((3, count))
+        self.fell_at = np.full(count, -self.longest_delay)
         self.pending: dict[int, list[Entry]] = {}
         self.entries: list[Entry] = []
 
@@ -97,52 +101,50 @@ class Screen:
         return self.entries
 
     def judge(self, column: int) -> None:
-        value, usual = (
-            self.values[:, column],
-            ratio(self.surprise_sum, self.surprise_weight, np.nan),
-        )
+        value, change = self.values[:, column], self.values[:, column] - self.level
+        usual = ratio(self.surprise_sum, self.surprise_weight, np.nan)
         usual[self.moves < FEWEST_MOVES] = np.nan
         surprise, excess = self.surprises(column)
-        scores = excess / (usual * np.sqrt(np.maximum(column - self.at, 1)))
+        size, scores = np.abs(surprise), excess / (usual * np.maximum(column - self.at, 1) ** 0.5)
         placeholder = self.placeholders(value, scores)
+        # A count may be zero every August, but no other code is a season.
+        self.seasons[placeholder & ~((value == 0) & self.may_be_counts), column] = np.nan
         scores[placeholder | (column - self.starts <= self.calendar.year)] = np.nan
 
-        floor = np.maximum(LEAST_SHARE * np.abs(self.level), BEYOND_EARLIER * self.largest[:, 0])
-        jump = (np.abs(scores) > JUMP) & (np.abs(excess) > floor)
         # A series that is in doubt says nothing about the times.
         witnesses = np.where(np.isin(self.rows, list(self.pending)), np.nan, scores)
-        has_peers = np.isfinite(witnesses).sum() - np.isfinite(witnesses) >= FEWEST_PEERS
-        fading = self.calendar.decay(TURBULENCE_DECAY) * self.turbulence
-        self.turbulence = np.fmax(self.peers_turbulence(np.abs(witnesses)), np.maximum(fading, 1))
-        # A very smooth series stands out in any shock, so its share of its value must too.
-        shares = ratio(np.abs(surprise), np.abs(self.level), np.nan)
-        shares[np.isnan(witnesses)] = np.nan
-        modest = shares < BEYOND_PEERS * others_quantile(shares, np.zeros_like(self.groups))
-        lone = jump & (np.abs(scores) > JUMP * self.turbulence) & ~modest
-        shared = jump & ~lone
-        if has_peers.all() and abs(known_median(witnesses)) > COMMON_JUMP:
-            shared = np.isfinite(scores) & ~lone
+        self.peers.observe(change, witnesses)
+        has_peers = self.peers.are_enough(witnesses)
+        shares = np.where(np.isnan(witnesses), np.nan, ratio(size, np.abs(self.level), np.nan))
+        jump = (np.abs(scores) > JUMP) & (np.abs(excess) > LEAST_SHARE * np.abs(self.level))
+        alone = (np.abs(scores) > JUMP * self.peers.turbulence) & ~self.peers.move_as_far(shares)
+        is_new = np.abs(excess) > BEYOND_EARLIER * self.largest[:, 0]
+        lone, shared = jump & alone & is_new, jump & ~alone & is_new
+        common = known_median(np.where(lone, np.nan, witnesses))
+        if np.isfinite(witnesses).sum() > FEWEST_PEERS and abs(common) > COMMON_JUMP:
+            shared |= (scores * np.sign(common) > 1) & ~lone
 
-        change = value - self.level
         self.trend = np.where(shared | (self.trend * change > 0), change, 0.0)
+        shared |= self.reopen_falls(column, shared, surprise, ~(placeholder | lone))
         settled = [row for row in self.pending if np.isfinite(value[row])]
         confirmed = [
-            row for row in settled if self.settle(row, column, jump[row], placeholder[row])
+            r for r in settled if self.settle(r, column, jump[r] & is_new[r], placeholder[r])
         ]
-        for mask in (placeholder, lone, shared):
-            mask[confirmed] = False
-        for row in np.flatnonzero(placeholder | lone | shared).tolist():
-            kind: Kind = (
-                "placeholder" if placeholder[row] else "lone_jump" if lone[row] else "shared_jump"
-            )
-            is_aside = placeholder[row] or (lone[row] and has_peers[row])
-            entry = Entry(row, column, kind, surprise[row], column if is_aside else NEVER)
-            self.entries.append(entry)
-            if not shared[row]:
-                self.pending.setdefault(row, []).append(entry)
-        self.learn(
-            column, np.abs(surprise), usual, np.isfinite(value) & ~(placeholder | lone), lone
-        )
+        kinds: dict[Kind, Bools] = {
+            "placeholder": placeholder,
+            "lone_jump": lone,
+            "shared_jump": shared,
+            "repeated_jump": jump & alone & ~(is_new | shared),
+        }
+        for kind, found in kinds.items():
+            found[confirmed] = False
+            for row in np.flatnonzero(found).tolist():
+                is_aside = placeholder[row] or (lone[row] and has_peers[row])
+                entry = Entry(row, column, kind, surprise[row], column if is_aside else NEVER)
+                self.entries.append(entry)
+                if placeholder[row] or lone[row]:
+                    self.pending.setdefault(row, []).append(entry)
+        self.learn(column, size, usual, np.isfinite(value) & ~(placeholder | lone), lone)
 
     def surprises(self, column: int) -> tuple[Floats, Floats]:
         """The change less the nearest that one might expect, and how far it lies beyond them all.
@@ -153,7 +155,7 @@ class Screen:
         expected[-1] = self.trend
         for years in (1, 2):
             if (back := years * self.calendar.year) <= column:
-                earlier = self.values[:, column - back] - self.values[self.rows, self.at - back]
+                earlier = self.seasons[:, column - back] - self.seasons[self.rows, self.at - back]
                 expected[years] = np.where(self.at >= back, np.nan_to_num(earlier), 0.0)
         misses = change - expected
         nearest = misses[np.abs(misses).argmin(axis=0), self.rows]
@@ -166,22 +168,30 @@ class Screen:
         unseen = (value <= 0) & (self.least > 0)
         far = (distance > JUMP) | (unseen & (distance > PLACEHOLDER))
         far |= (value <= -NINES[0]) & ~(self.least < value / 10)
+        far |= (value > BEYOND_ALL * self.greatest) & (self.greatest > 0)
         remaining = known_median(ratio(np.where(is_code, np.nan, value), self.level, np.nan))
         return is_code & far & ~((value == 0) & (remaining < CONFIRMING[0]))
 
-    def peers_turbulence(self, scores: Floats) -> Floats:
-        """How many times calm the other series are: in the panel or, if more, in the group."""
-        whole = np.zeros_like(self.groups)
-        return (
-            np.fmax(*(others_quantile(scores, each) for each in (whole, self.groups))) / CALM_PEERS
-        )
+    def reopen_falls(self, column: int, shared: Bools, surprise: Floats, sound: Bools) -> Bools:
+        """A shared fall may be late reporting until that would have caught up.
+
+        While it has not, the surprise is the distance from the value before the fall.
+        """
+        value, recent = self.values[:, column], column - self.fell_at < self.longest_delay
+        still_down = recent & sound & (value - self.fell_from < CONFIRMING[0] * self.fall)
+        fell = shared & (surprise < 0) & ~recent & self.may_be_counts
+        self.fell_from[fell], self.fall[fell] = (value - surprise)[fell], surprise[fell]
+        self.fell_at[fell] = column
+        surprise[still_down] = (value - self.fell_from)[still_down]
+        return still_down
 
     def settle(self, row: int, column: int, is_jump: bool, is_placeholder: bool) -> bool:
         """Decide a series' doubted values by its next one, and say whether they are confirmed."""
         entries, value = self.pending[row], self.values[row, column]
         doubted, level = self.values[row, entries[-1].column], self.level[row]
         if is_placeholder:
-            if not (value == doubted == 0 and len(entries) >= self.longest_zeros):
+            lasting = self.may_be_counts and len(entries) >= self.longest_delay
+            if not (lasting and value == doubted == 0):
                 return False
             confirmed = True
         else:
@@ -212,20 +222,10 @@ class Screen:
         self.surprise_sum[young] = first.mean(axis=1) * self.surprise_weight[young]
 
         judged = column - self.starts > self.calendar.year
-        own = np.where((moved | lone) & judged, size / self.turbulence, 0.0)
+        spike = np.where(lone & (self.least > 0), np.fmin(size, LARGEST_SPIKE * self.level), size)
+        own = np.where((moved | lone) & judged, spike / self.peers.turbulence, 0.0)
         fading = self.calendar.decay(LARGEST_DECAY) * self.largest
         self.largest = np.sort(np.column_stack([fading, own]), axis=1)[:, 1:]
         self.level = np.where(believed, self.values[:, column], self.level)
         self.at, self.least = np.where(believed, column, self.at), np.fmin(self.least, self.level)
-
-
-def others_quantile(scores: Floats, groups: Ints) -> Floats:
-    """For each series, the upper quartile of the known scores of the others in its group."""
-    order = np.lexsort((scores, groups))
-    ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(order))
-    known, sizes = np.isfinite(scores), np.bincount(groups)
-    others = np.bincount(groups, known)[groups] - known
-    wanted = (sizes.cumsum() - sizes)[groups] + np.floor(PEER_QUANTILE * (others - 1)).astype(int)
-    at = np.clip(wanted + (known & (ranks <= wanted)), 0, len(order) - 1)
-    return np.where(others >= FEWEST_PEERS, scores[order[at]], np.nan)
+        self.greatest = np.fmax(self.greatest, np.abs(self.level))

@@ -58,6 +58,9 @@ def parse_target(raw: Raw, data: Data) -> Target:
     accepted = accepted_ids(data.accept, values.index, name)
     values, unreported = timing.without_unreported(values, calendar, values.index.isin(accepted))
     notes += unmatched + unreported
+    if data.derive:
+        kept, too_new = timing.with_a_year(values, calendar)
+        values, series, notes = values[kept], series[kept], notes + too_new
 
     if has_total:
         kept, totals = without_totals(values, series, described.parents, sums, accepted, name)

@@ -42,6 +42,14 @@ def last_columns(values: Floats) -> np.ndarray:
     return np.where(known.any(axis=1), values.shape[1] - 1 - np.argmax(known[:, ::-1], axis=1), -1)
 
 
+def with_a_year(values: pd.DataFrame, calendar: Calendar) -> tuple[Bools, list[Note]]:
+    """The series that began long enough ago for a year-on-year rate, or all if none did."""
+    kept = values.iloc[:, : -calendar.year].notna().any(axis=1).to_numpy()
+    kept = kept | ~kept.any()
+    detail = "A year-on-year rate needs over a year of values."
+    return kept, [Note("left_out", key, detail) for key in values.index[~kept]]
+
+
 def still_reporting(values: pd.DataFrame, calendar: Calendar, name: str) -> Bools:
     """The series that have not ended."""
     last = last_columns(values.to_numpy())

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Bools, Floats, Ints, known_mean, known_median, ratio
+from konjunktur.arrays import Bools, Floats, Ints, known_median, ratio
 from konjunktur.errors import UserError
 from konjunktur.notes import Note
 from konjunktur.sources.keys import loose
 
 TOTAL_NAME = r"(grand |sub ?)?totale?|sum|all|overall|insgesamt|gesamt(summe)?|summe|zusammen"
-FEWEST_PARTS = 2
+FEWEST_PARTS, MOST_LEVELS = 2, 4
 
 
 class Tolerance(NamedTuple):
@@ -25,6 +25,10 @@ class Tolerance(NamedTuple):
 SUMS = Tolerance(0.002, 0.25), Tolerance(0.02, 0.5), Tolerance(0.02, np.inf)
 MEANS = Tolerance(0, 0), Tolerance(0.02, 0.45), Tolerance(0.06, np.inf)
 SAME_SIZE, SAME_WEIGHT = 0.02, 0.005
+# Sizes are those of the last periods, which even a late series has.
+RECENT = 12
+# The series are not screened yet, so the periods that fit worst do not count.
+TRIMMED_QUANTILE = 0.9
 
 
 def without_totals(
@@ -58,12 +62,20 @@ def without_totals(
             "of the others or of one parent's. If it is one, take it out of the table of series. "
             f"If it is a series like the others, say --accept \"{key}\" ('accept' in a study)."
         )
+    if sums and (top := search.total_of_several_levels(np.flatnonzero(kept & free))):
+        key = series["id"].iloc[top[0]]
+        raise UserError(
+            f"{name}: the other series add up to a multiple of '{key}', so it is their total and "
+            "some are subtotals. Give each series its parent in the table of series (--series), or "
+            f'take the totals out. If they are no totals, say --accept "{key}" '
+            "('accept' in a study)."
+        )
     return kept, notes
 
 
 class Search:
     def __init__(self, values: Floats, series: pd.DataFrame, sums: bool) -> None:
-        self.values, self.sums, self.means = values, sums, known_median(values)
+        self.values, self.sums, self.sizes = values, sums, known_median(values[:, -RECENT:])
         self.has_weights = "weight" in series and not sums
         self.weights = (
             series["weight"].fillna(0).to_numpy() if self.has_weights else np.ones(len(values))
@@ -83,8 +95,8 @@ class Search:
         hinted = np.zeros(len(evidence), dtype=bool)
         hinted[[row for title in titles for row in self.called.get(loose(title), [])]] = True
         if self.sums:
-            size = known_median(np.nansum(self.values[parts], axis=0))
-            candidates = is_whole(self.means, size, parts, SAME_SIZE)
+            size = known_median(np.nansum(self.values[parts, -RECENT:], axis=0))
+            candidates = is_whole(self.sizes, size, parts, SAME_SIZE)
         else:
             candidates = is_whole(self.weights, self.weights[parts].sum(), parts, SAME_WEIGHT)
             hinted |= candidates & self.has_weights
@@ -93,15 +105,35 @@ class Search:
         tolerances = SUMS if self.sums else MEANS
         return [r for r in rows if self.matches(r, parts[parts != r], tolerances[evidence[r]])]
 
-    def matches(self, row: int, parts: Ints, tolerance: Tolerance) -> bool:
+    def total_of_several_levels(self, rows: Ints) -> list[int]:
+        """The largest row, if the rest hold it once for each level of undeclared parents."""
+        if len(rows) <= 2 * FEWEST_PARTS:
+            return []
+        order = rows[np.argsort(np.nan_to_num(self.sizes[rows]))]
+        top, rest = int(order[-1]), order[:-1]
+        levels = np.round(ratio(float(np.nansum(self.sizes[rest])), self.sizes[top]))
+        stands_out = self.sizes[top] > (1 + SAME_SIZE) * self.sizes[rest[-1]]
+        is_total = (
+            stands_out and 1 < levels <= MOST_LEVELS and self.matches(top, rest, SUMS[0], levels)
+        )
+        return [top] if is_total else []
+
+    def matches(self, row: int, parts: Ints, tolerance: Tolerance, times: Floats | int = 1) -> bool:
         if len(parts) < FEWEST_PARTS:
             return False
         weights = self.weights[parts] @ np.isfinite(self.values[parts])
         whole = self.weights[parts] @ np.nan_to_num(self.values[parts])
         whole = ratio(whole, np.sign(weights) if self.sums else weights, np.nan)
-        gaps = self.values[row] - whole
+        whole[weights < known_median(weights[-RECENT:]) * (1 - SAME_WEIGHT)] = np.nan  # parts lack
+        gaps = times * self.values[row] - whole
         gap = ratio(known_median(np.abs(gaps)), known_median(np.abs(whole)), np.nan)
-        unexplained, change = (known_mean(np.abs(np.diff(each)), 0) for each in (gaps, whole))
+        steps = np.abs(np.diff([gaps, whole]))
+        steps = steps[:, np.isfinite(steps[0])]
+        if not steps.size:
+            return False
+        unexplained, change = steps[:, steps[0] <= np.quantile(steps[0], TRIMMED_QUANTILE)].sum(
+            axis=1
+        )
         return bool(
             gap <= tolerance.gap and ratio(unexplained, change, 1.0) <= tolerance.unexplained
         )

@@ -1,12 +1,12 @@
-"""Series that are zero in many periods, with no season to say in which.
+"""Small counts that come by chance: often zero, or noise around their mean, with no season.
 
-Their median is zero, which is what models of the usual change find. But zeros do not add up to the
-total, so such a series gets its recent mean.
+Models of the usual change find the median, which is lower, or zero. But medians do not add up to
+the total, so such a series gets its recent mean.
 """
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, ratio
+from konjunktur.arrays import Bools, Floats, known_mean, lagged, ratio
 from konjunktur.calendar import YEAR
 from konjunktur.history import History
 
@@ -14,6 +14,7 @@ RECENT_MONTHS, HALF_LIFE_MONTHS = 5 * YEAR, 2 * YEAR
 LEAST_ZERO_SHARE, FEWEST_RETURNS = 0.2, 2
 # In a seasonal series, nearly every value that is not zero was not zero a year earlier either.
 SEASONAL_REPEATS = 0.9
+SMALL_MEAN, FEWEST_COUNTS, MOST_AUTOCORRELATION = 20, 24, 0.3
 
 
 def is_intermittent(history: History) -> Bools:
@@ -21,6 +22,10 @@ def is_intermittent(history: History) -> Bools:
         history.calendar.year,
         history.values[:, -history.calendar.periods(RECENT_MONTHS) :],
     )
+    return (is_often_zero(values, year) | is_small_noise(values, year)) & ~(values < 0).any(axis=1)
+
+
+def is_often_zero(values: Floats, year: int) -> Bools:
     zero, some = values == 0, values > 0
     returns = (zero[:, :-1] & some[:, 1:]).sum(axis=1)
     repeats = ratio(
@@ -29,7 +34,17 @@ def is_intermittent(history: History) -> Bools:
     )
     often_zero = ratio(zero.sum(axis=1), np.isfinite(values).sum(axis=1)) >= LEAST_ZERO_SHARE
     irregular = (returns >= FEWEST_RETURNS) & (repeats < SEASONAL_REPEATS)
-    return often_zero & irregular & ~(values < 0).any(axis=1)
+    return often_zero & irregular & zero[:, -year:].any(axis=1)
+
+
+def is_small_noise(values: Floats, year: int) -> Bools:
+    means = known_mean(values, 1)
+    found = (means <= SMALL_MEAN) & (np.isfinite(values).sum(axis=1) >= FEWEST_COUNTS)
+    found[found] = ~(values[found] % 1 > 0).any(axis=1)
+    centred = np.nan_to_num(values[found] - means[found, None])
+    memory = np.maximum(*(np.vecdot(centred, lagged(centred, lag)) for lag in (1, year)))
+    found[found] = memory < MOST_AUTOCORRELATION * np.vecdot(centred, centred)
+    return found
 
 
 def recent_mean(history: History) -> Floats:

@@ -73,7 +73,7 @@ def as_text(column: pd.Series) -> pd.Series:
 
 
 def parquet_bytes(frame: Frame) -> bytes:
-    table = pd.DataFrame(frame)
+    table = pd.DataFrame(frame).copy()  # pandas warns of a wide frame that is in many pieces
     if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
         table = table.reset_index(drop=set(table.index.names) <= set(table.columns))
     if (twice := table.columns[table.columns.duplicated()]).size:

@@ -75,6 +75,19 @@ def test_gdp_leads_unemployment_when_tested_by_the_quarter(monkeypatch):
     assert tables["impulse_responses"]["quarter"].max() == 8
 
 
+def test_a_pairs_granger_test_ignores_the_lags_of_other_variables():
+    lead, noise, other = np.random.default_rng(1).normal(size=(3, 300))
+    for at in range(6, 300):
+        other[at] += 0.9 * other[at - 6]
+    pair = pd.DataFrame({"lead": lead, "target": 0.3 * np.r_[0, lead[:-1]] + noise})
+    alone, among = (
+        structural.analyse(each, MONTHLY)["granger"].iloc[0]
+        for each in (pair, pair.assign(other=other))
+    )
+    assert list(among) == list(alone)
+    assert among["lags"] == 1
+
+
 def test_structural_analysis_finds_a_known_lead():
     lead, noise = np.random.default_rng(0).normal(size=(2, 3000))
     tables = structural.analyse(

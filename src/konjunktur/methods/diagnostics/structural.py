@@ -64,14 +64,15 @@ def from_var(system: pd.DataFrame, most_lags: int, calendar: Calendar) -> Tables
     from statsmodels.tsa.api import VAR
 
     names = list(system)
-    lags = max(int(VAR(system).select_order(most_lags).aic), 1)
-    tests = {
-        (cause, effect): VAR(system[[cause, effect]]).fit(lags).test_causality(effect, cause)
-        for cause, effect in permutations(names, 2)
-    }
-    granger = [(*pair, lags, test.test_statistic, test.pvalue) for pair, test in tests.items()]
+    granger = []
+    for cause, effect in permutations(names, 2):
+        # Lags that only other pairs need would drain this pair's test of its power.
+        pair = VAR(system[[cause, effect]])
+        lags = max(int(pair.select_order(most_lags).hqic), 1)
+        test = pair.fit(lags).test_causality(effect, cause)
+        granger.append((cause, effect, lags, test.test_statistic, test.pvalue))
 
-    fitted = VAR(system).fit(lags)
+    fitted = VAR(system).fit(max(int(VAR(system).select_order(most_lags).aic), 1))
     steps = calendar.periods(RESPONSE_MONTHS)
     responses = fitted.irf(steps)
     # The target is a change, so its summed response is that of its level.

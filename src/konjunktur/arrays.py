@@ -77,6 +77,14 @@ def known_median(values: Floats) -> Floats:
     return np.take_along_axis(ordered, middle, axis=-1).mean(axis=-1)
 
 
+def seasonal_medians(values: Floats, year: int) -> Floats:
+    """For each row and period, the median of that month or quarter over all years."""
+    count, length = values.shape
+    padded = np.pad(values, ((0, 0), (-length % year, 0)), constant_values=np.nan)
+    medians = known_median(padded.reshape(count, -1, year).transpose(0, 2, 1))
+    return medians[:, np.arange(-length, 0) % year]
+
+
 def typical_size(values: Floats) -> Floats:
     """Each row's mean absolute value, with outliers capped. It is 1 for a row of zeros."""
     size = np.abs(values)

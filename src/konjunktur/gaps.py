@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from konjunktur.arrays import Floats, Ints, changes, known_mean, known_median, ratio
+from konjunktur.arrays import (
+    Floats,
+    Ints,
+    changes,
+    known_mean,
+    known_median,
+    ratio,
+    seasonal_medians,
+)
 from konjunktur.calendar import Calendar
 
 # An open end follows the season of so many years, down to this share of the least value seen.
@@ -36,10 +44,7 @@ def fill_gaps(values: Floats, calendar: Calendar) -> Floats:
 
 def expected_changes(moves: Floats, rows: Ints, year: int) -> Floats:
     """For the given rows: the season's median change, plus their share of the panel's surprise."""
-    count, length = moves.shape
-    padded = np.pad(moves, ((0, 0), (-length % year, 0)), constant_values=np.nan)
-    medians = known_median(padded.reshape(count, -1, year).transpose(0, 2, 1))
-    season = np.nan_to_num(medians)[:, np.arange(-length, 0) % year]
+    season = np.nan_to_num(seasonal_medians(moves, year))
     size = known_mean(np.abs(moves - season), 1)[:, None]
     surprises = ratio(moves - season, size, np.nan)
     reporting = np.isfinite(surprises[:, -1])

@@ -88,6 +88,11 @@ class Hierarchy:
         """The labels of the bottom level."""
         return self.labels[: self.series_count]
 
+    @property
+    def siblings(self) -> Ints:
+        """Each series' group under its lowest parent. Without parents all are one group."""
+        return next(iter(self.groupings.values()), np.zeros(self.series_count, dtype=int))
+
     @cached_property
     def crossing(self) -> tuple[str, str] | None:
         """Two groupings of which the finer does not lie within the coarser. A tree has none."""

@@ -75,6 +75,10 @@ class History:
             values[each.rows, each.periods - self.periods[0]] = each.before
         return values
 
+    def recent(self, months: int) -> Floats:
+        """The values of the last so many months."""
+        return self.values[:, -self.calendar.periods(months) :]
+
     def since(self, period: int) -> Self:
         kept = self.periods >= period
         return replace(

@@ -8,9 +8,9 @@ from konjunktur.arrays import (
     Floats,
     changes,
     known_mean,
-    known_median,
     lagged,
     ratio,
+    seasonal_medians,
     trailing_mean,
     typical_size,
 )
@@ -27,10 +27,8 @@ TREND_MONTHS = 3
 
 def usual_changes(moves: Floats, calendar: Calendar) -> Floats:
     """The median change of each month or quarter of the year, plus the recent drift around it."""
-    (count, length), year = moves.shape, calendar.year
-    padded = np.pad(moves, ((0, 0), (-length % year, 0)), constant_values=np.nan)
-    medians = known_median(padded.reshape(count, -1, year).transpose(0, 2, 1))
-    seasonal = medians[:, np.arange(-length, 0) % year]
+    year = calendar.year
+    seasonal = seasonal_medians(moves, year)
     limit = COMMON_LIMIT * typical_size(moves - seasonal)[:, None]
     return seasonal + lagged(trailing_mean(np.clip(moves - seasonal, -limit, limit), year), 1)
 

@@ -108,19 +108,14 @@ def impulse_responses(results: StudyResults, table: pd.DataFrame) -> dict[str, F
     response = (
         axis(label(results.numerals.change_unit)) if results.numerals.unit else value_axis(results)
     )
+    calendar = Calendar.of_columns(table)
     return {
         variable_name(results, shock): figure(
             [
-                band(
-                    rows[Calendar.of_columns(table).unit],
-                    rows["lo_95"],
-                    rows["hi_95"],
-                    "95% band",
-                    0.18,
-                ),
-                line(rows[Calendar.of_columns(table).unit], rows["effect"], "Response", ACCENT),
+                band(rows[calendar.unit], rows["lo_95"], rows["hi_95"], "95% band", 0.18),
+                line(rows[calendar.unit], rows["effect"], "Response", ACCENT),
             ],
-            axis(f"{label(Calendar.of_columns(table).unit)}s after the shock"),
+            axis(f"{label(calendar.unit)}s after the shock"),
             response,
             showlegend=False,
             height=220,
@@ -130,17 +125,12 @@ def impulse_responses(results: StudyResults, table: pd.DataFrame) -> dict[str, F
 
 
 def variance_shares(results: StudyResults, table: pd.DataFrame) -> Figure:
+    calendar = Calendar.of_columns(table)
     shocks = table[table["response"] == TARGET].groupby("shock", sort=False)
     traces = [
-        line(
-            rows[Calendar.of_columns(table).unit],
-            rows["share"],
-            variable_name(results, shock),
-            "white",
-            width=0.5,
-        )
+        line(rows[calendar.unit], rows["share"], variable_name(results, shock), "white", width=0.5)
         | {"stackgroup": "all", "fillcolor": colour(number)}
         for number, (shock, rows) in enumerate(shocks)
     ]
     share = axis("Share of the error variance", tickformat=".0%", hoverformat=".0%", range=[0, 1])
-    return figure(traces, ahead_axis(Calendar.of_columns(table)), share, height=400)
+    return figure(traces, ahead_axis(calendar), share, height=400)

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 import xlsxwriter
 
+from konjunktur.forecasts import COVERAGES
 from konjunktur.report.attention import attention
 from konjunktur.report.results import StudyResults
 from konjunktur.report.words import label
 
 HEADINGS = {
     "id": "ID",
-    **{f"lo_{c}": f"{c}% from" for c in (80, 95)},
-    **{f"hi_{c}": f"{c}% to" for c in (80, 95)},
+    **{f"lo_{c}": f"{c}% from" for c in COVERAGES},
+    **{f"hi_{c}": f"{c}% to" for c in COVERAGES},
     **{name: name.upper() for name in ("mae", "sd", "rmse", "mape", "mase")},
 }
 EXCEL_ROWS = 1_048_575

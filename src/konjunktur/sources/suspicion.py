@@ -24,8 +24,9 @@ def accepted_ids(accept: list[str], ids: pd.Index, name: str) -> list[str]:
 
 
 def suspects_of(panel: Panel, accepted: Bools) -> Suspects:
-    peers = next(iter(panel.hierarchy.groupings.values()), np.zeros(len(accepted), dtype=int))
-    suspects = screen(panel.values, int(panel.periods[0]), peers, panel.structure)
+    suspects = screen(
+        panel.values, int(panel.periods[0]), panel.hierarchy.siblings, panel.structure
+    )
     return suspects.select(~accepted[suspects.rows])
 
 
@@ -48,12 +49,7 @@ def set_aside(panel: Panel) -> list[Note]:
 
 
 def last_jumps(panel: Panel) -> list[Note]:
-    suspects, calendar, ids, notes = (
-        panel.suspects,
-        panel.calendar,
-        panel.series["id"].to_numpy(),
-        [],
-    )
+    suspects, calendar, ids = panel.suspects, panel.calendar, panel.series["id"].to_numpy()
     kept = suspects.select((suspects.periods == panel.last_period) & (suspects.since == NEVER))
     last, values = calendar.text(panel.last_period), panel.values[kept.rows, -1]
     if len(kept.rows) > max(COMMON_SHARE * len(ids), 1):
@@ -64,6 +60,7 @@ def last_jumps(panel: Panel) -> list[Note]:
             "reported. The forecast takes it as news, and the 95% interval spans a return."
         )
         return [Note("common_jump", last, detail, last)]
+    notes = []
     for row, value, surprise in zip(kept.rows, values, kept.surprises, strict=True):
         expected = float(f"{value - surprise:.3g}")
         detail = (

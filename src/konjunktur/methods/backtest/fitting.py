@@ -80,9 +80,7 @@ class Fit:
 
     @classmethod
     def of(cls, model: Model, history: History, horizon: int) -> Self:
-        fit = cls(
-            model.model_copy(deep=True), reasons_to_skip(model, trimmed(model, history), horizon)
-        )
+        fit = cls(model.model_copy(deep=True), reasons_to_skip(model, history, horizon))
         if (rows := np.flatnonzero(fit.reasons == FallbackReason.NONE)).size:
             with fit.recording_failure():
                 fit.scaling, prepared = prepare(model, history, rows)
@@ -169,6 +167,7 @@ def value_range(values: Floats) -> Floats:
 
 
 def reasons_to_skip(model: Model, history: History, horizon: int) -> Ints:
+    history = trimmed(model, history)
     short = history.lengths < model.min_periods(horizon, history.calendar)
     constant = value_range(history.values) <= NEGLIGIBLE * known_mean(np.abs(history.values), 1)
     return np.select(
@@ -184,9 +183,7 @@ def prepare(model: Model, history: History, rows: Ints) -> tuple[Scaling, Histor
 
 
 def tuned(model: Model, history: History, horizon: int) -> tuple[Model, Tables]:
-    rows = np.flatnonzero(
-        reasons_to_skip(model, trimmed(model, history), horizon) == FallbackReason.NONE
-    )
+    rows = np.flatnonzero(reasons_to_skip(model, history, horizon) == FallbackReason.NONE)
     if not rows.size:
         return model, {}
     with warnings.catch_warnings(action="ignore"):

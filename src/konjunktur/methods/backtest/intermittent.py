@@ -18,10 +18,7 @@ SMALL_MEAN, FEWEST_COUNTS, MOST_AUTOCORRELATION = 20, 24, 0.3
 
 
 def is_intermittent(history: History) -> Bools:
-    year, values = (
-        history.calendar.year,
-        history.values[:, -history.calendar.periods(RECENT_MONTHS) :],
-    )
+    values, year = history.recent(RECENT_MONTHS), history.calendar.year
     return (is_often_zero(values, year) | is_small_noise(values, year)) & ~(values < 0).any(axis=1)
 
 

@@ -23,16 +23,15 @@ def pools(history: History) -> list[Ints]:
     Where most are of one kind and move together, even weakly, a noisy or a short series of that
     kind gains from their rule too. In a mixed panel only a strong correlation counts.
     """
-    values = history.values[:, -history.calendar.periods(RECENT_MONTHS) :]
-    centred = changes(values) - known_mean(changes(values), 1)[:, None]
+    values = history.recent(RECENT_MONTHS)
+    moves = changes(values)
+    centred = moves - known_mean(moves, 1)[:, None]
     size = known_mean(np.abs(centred), 1)
     standard = np.nan_to_num(ratio(centred, size[:, None])).clip(-OUTLIER_LIMIT, OUTLIER_LIMIT)
     telling = np.count_nonzero(standard, axis=1) >= history.calendar.year
 
-    related, shares = (
-        moving_together(standard, telling, WEAK),
-        ratio(size, known_mean(np.abs(values), 1)),
-    )
+    related = moving_together(standard, telling, WEAK)
+    shares = ratio(size, known_mean(np.abs(values), 1))
     usual = np.median(shares[related]) if related.any() else np.nan
     alike = (shares < ALIKE * usual) & (usual < ALIKE * shares)
     if 2 * related.sum() >= telling.sum() and alike[related].sum() >= MOSTLY * related.sum():

@@ -32,8 +32,7 @@ def train(
     groups = cluster_groups(panel, training.clusterings, clusters)
     on_index = panel.structure.year_on_year and model.works_on == "series"
     history = panel.history((lambda values, periods: values) if on_index else None)
-    lowest_parents = next(iter(own.groupings.values()), history.groups)
-    peers = groups[model.clustering] if model.clustering else lowest_parents
+    peers = groups[model.clustering] if model.clustering else own.siblings
     series = Block(own.series, replace(history, groups=peers))
 
     together = [series]

@@ -35,13 +35,9 @@ def components(table: Floats) -> Floats:
     return np.round(np.pad(points, ((0, 0), (0, max(2 - points.shape[1], 0)))), 8)
 
 
-def recent(history: History) -> Floats:
-    return history.values[:, -history.calendar.periods(RECENT_MONTHS) :]
-
-
 def history_traits(history: History) -> pd.DataFrame:
     """What a series' own past says about it, for a panel without features."""
-    values = recent(history)
+    values = history.recent(RECENT_MONTHS)
     moves = changes(values)
     usual = usual_changes(moves, history.calendar)
     size = known_mean(np.abs(values), 1)
@@ -56,7 +52,7 @@ def history_traits(history: History) -> pd.DataFrame:
 
 def comovement(history: History) -> Space:
     """Series are near where their changes, less the panel's, are correlated."""
-    moves = standardised(changes(recent(history)).T).T
+    moves = standardised(changes(history.recent(RECENT_MONTHS)).T).T
     own = standardised((moves - moves.mean(axis=0)).T).T
     return Space(components(own), pd.DataFrame(), history_traits(history))
 

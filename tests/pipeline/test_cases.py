@@ -313,6 +313,13 @@ def test_a_total_with_undeclared_subtotals_stops_the_run():
         sums(parts.assign(DE=parts.sum(axis=1), **halves), None)
 
 
+def test_undeclared_subtotals_stop_the_run_without_their_total_too():
+    parts = frame("counts")
+    halves = {"West": parts.iloc[:, :4].sum(axis=1), "East": parts.iloc[:, 4:].sum(axis=1)}
+    with pytest.raises(konjunktur.UserError, match="'West' is the sum of r1, r2, r3"):
+        sums(parts.assign(**halves), None)
+
+
 def test_a_series_that_is_no_longer_sparse_is_forecast_like_any_other():
     values = frame("counts")
     values.iloc[:-40, 1], values.iloc[[-55, -48], 1] = 0, 3

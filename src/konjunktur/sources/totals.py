@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Bools, Floats, Ints, known_median, ratio
-from konjunktur.errors import UserError
+from konjunktur.errors import UserError, listing
 from konjunktur.notes import Note
 from konjunktur.sources.keys import loose
 
@@ -62,14 +62,9 @@ def without_totals(
             "of the others or of one parent's. If it is one, take it out of the table of series. "
             f"If it is a series like the others, say --accept \"{key}\" ('accept' in a study)."
         )
-    if sums and (top := search.total_of_several_levels(np.flatnonzero(kept & free))):
-        key = series["id"].iloc[top[0]]
-        raise UserError(
-            f"{name}: the other series add up to a multiple of '{key}', so it is their total and "
-            "some are subtotals. Give each series its parent in the table of series (--series), or "
-            f'take the totals out. If they are no totals, say --accept "{key}" '
-            "('accept' in a study)."
-        )
+    rows = np.flatnonzero(kept & free)
+    if sums and len(rows) >= 2 * FEWEST_PARTS:
+        search.refuse_undeclared_parents(rows, series["id"], name)
     return kept, notes
 
 
@@ -105,18 +100,40 @@ class Search:
         tolerances = SUMS if self.sums else MEANS
         return [r for r in rows if self.matches(r, parts[parts != r], tolerances[evidence[r]])]
 
-    def total_of_several_levels(self, rows: Ints) -> list[int]:
-        """The largest row, if the rest hold it once for each level of undeclared parents."""
-        if len(rows) <= 2 * FEWEST_PARTS:
-            return []
+    def refuse_undeclared_parents(self, rows: Ints, ids: pd.Series, name: str) -> None:
+        """If some series are sums of others, the largest is one of them."""
         order = rows[np.argsort(np.nan_to_num(self.sizes[rows]))]
         top, rest = int(order[-1]), order[:-1]
+        if not self.sizes[top] > (1 + SAME_SIZE) * self.sizes[rest[-1]]:
+            return
         levels = np.round(ratio(float(np.nansum(self.sizes[rest])), self.sizes[top]))
-        stands_out = self.sizes[top] > (1 + SAME_SIZE) * self.sizes[rest[-1]]
-        is_total = (
-            stands_out and 1 < levels <= MOST_LEVELS and self.matches(top, rest, SUMS[0], levels)
+        if 1 < levels <= MOST_LEVELS and self.matches(top, rest, SUMS[0], levels):
+            found = (
+                f"the other series add up to a multiple of '{ids.iloc[top]}', so it is their "
+                "total and some are subtotals"
+            )
+        elif self.matches(top, parts := self.likely_parts(top, rest), SUMS[0]):
+            found = f"'{ids.iloc[top]}' is the sum of {listing(ids.iloc[np.sort(parts)])}"
+        else:
+            return
+        raise UserError(
+            f"{name}: {found}. Give each series its parent in the table of series (--series), or "
+            f'take the totals out. If they are no totals, say --accept "{ids.iloc[top]}" '
+            "('accept' in a study)."
         )
-        return [top] if is_total else []
+
+    def likely_parts(self, row: int, others: Ints) -> Ints:
+        """Those whose coefficient is about 1 in a non-negative regression of the row on all."""
+        from scipy.optimize import nnls
+
+        known = np.isfinite(self.values[row])
+        if known.sum() <= max(len(others), RECENT):
+            return others[:0]
+        regressors = np.nan_to_num(self.values[others][:, known]).T
+        try:
+            return others[nnls(regressors, self.values[row, known])[0].round() == 1]
+        except RuntimeError:  # It did not converge.
+            return others[:0]
 
     def matches(self, row: int, parts: Ints, tolerance: Tolerance, times: Floats | int = 1) -> bool:
         if len(parts) < FEWEST_PARTS:

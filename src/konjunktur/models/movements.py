@@ -38,16 +38,44 @@ def movement_scale(history: History, periods: Bools | slice = slice(None)) -> Fl
 
 
 @dataclass(frozen=True)
+class Season:
+    """Expected changes of series x period, which run a year beyond the history.
+
+    An origin expects its next year's to add up to nothing, or a past year's turn would be replayed.
+    """
+
+    changes: Floats
+    year: int
+
+    @cached_property
+    def path(self) -> Floats:
+        return self.changes.cumsum(axis=1)
+
+    @cached_property
+    def past(self) -> Floats:
+        """What was expected of each period of the history."""
+        return lagged(self.ahead(1), 1)
+
+    def ahead(self, step: int, at: slice = slice(None)) -> Floats:
+        """The sum over the `step` periods after each origin `at`."""
+        length, step = self.path.shape[1] - self.year, step % self.year
+        start, end, a_year_on = (
+            self.path[:, on : on + length][:, at] for on in (0, step, self.year)
+        )
+        return end - start - step / self.year * (a_year_on - start)
+
+
+@dataclass(frozen=True)
 class Movements:
-    """Arrays of series x period in units of `scale`. The seasonal ones run a year further."""
+    """Arrays of series x period in units of `scale`."""
 
     history: History
     scale: Floats
     moves: Floats  # ordinary changes, NaN before a series starts
     drift: Floats  # their mean over the last year
-    season: Floats  # the change that earlier years lead one to expect
-    season_shift: Floats  # recent years' season less the long-run one
-    last_year: Floats  # last year's season less recent years'
+    season: Season  # the change that earlier years lead one to expect
+    season_shift: Season  # recent years' season less the long-run one
+    last_year: Season  # last year's season less recent years'
 
     @classmethod
     def of(cls, history: History, scale: Floats) -> Self:
@@ -63,9 +91,8 @@ class Movements:
         latest, fast, slow = (earlier_years(detrended, year, decay) for decay in (0.0, FAST, SLOW))
         season = (fast + slow) / 2
         trust = season_weight(detrended, season)
-        return cls(
-            history, scale, moves, drift, *(trust * x for x in (season, fast - slow, latest - fast))
-        )
+        seasons = (Season(trust * each, year) for each in (season, fast - slow, latest - fast))
+        return cls(history, scale, moves, drift, *seasons)
 
     @property
     def calendar(self) -> Calendar:
@@ -79,7 +106,7 @@ class Movements:
     def surprises(self) -> Floats:
         """Changes less the season; the drift alone until a season is known."""
         known = np.isfinite(lagged(self.moves, self.calendar.year, np.nan))
-        surprises = np.where(known, self.moves - self.season[:, : self.length], self.drift)
+        surprises = np.where(known, self.moves - self.season.past, self.drift)
         return np.where(np.isfinite(self.moves), surprises, 0.0)
 
     @cached_property
@@ -97,24 +124,17 @@ class Movements:
         level = self.history.values / self.scale
         return np.nan_to_num(level - trailing_mean(level, self.calendar.periods(months)))
 
-    def upcoming(self, seasonal: Floats, step: int, at: slice = slice(None)) -> Floats:
-        """A seasonal array's sum over the `step` periods after each origin `at`."""
-        origins = np.arange(self.length)[at]
-        return np.sum(
-            [seasonal[:, origins + j % self.calendar.year + 1] for j in range(step)], axis=0
-        )
-
     def outcome(self, step: int) -> Floats:
         """The change over the next `step` periods less its season. NaN where it is not usable."""
         change = np.full_like(self.path, np.nan)
         change[:, :-step] = self.path[:, step:] - self.path[:, :-step]
-        return np.where(self.usable, change - self.upcoming(self.season, step), np.nan)
+        return np.where(self.usable, change - self.season.ahead(step), np.nan)
 
     def forecasts(self, outcomes: Floats) -> Floats:
         """Turn predicted outcomes, series x step, into values."""
-        ahead = self.length + np.arange(outcomes.shape[1]) % self.calendar.year
-        change = self.season[:, ahead].cumsum(axis=1) + outcomes
-        return self.history.values[:, -1:] + self.scale * change
+        steps, last = range(1, outcomes.shape[1] + 1), slice(-1, None)
+        season = np.hstack([self.season.ahead(step, last) for step in steps])
+        return self.history.values[:, -1:] + self.scale * (season + outcomes)
 
 
 def earlier_years(values: Floats, year: int, decay: float) -> Floats:

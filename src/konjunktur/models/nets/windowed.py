@@ -35,7 +35,7 @@ class Windows:
     def channels(self) -> Floats:
         """Series x period x channel."""
         moves = self.movements
-        channels = [moves.surprises, moves.season[:, : moves.length] / LARGE_SEASON]
+        channels = [moves.surprises, moves.season.past / LARGE_SEASON]
         if len(moves.surprises) > 1:
             channels.append(group_mean(moves.surprises, moves.history.groups))
         channels += [np.broadcast_to(x, moves.surprises.shape) for x in moves.history.covariates]
@@ -48,8 +48,8 @@ class Windows:
         gap = np.tanh(moves.gap(LONG_RUN_MONTHS) / LARGE_GAP) * 2
         by_step = [
             [
-                moves.upcoming(moves.season, step) / (LARGE_SEASON * step**0.5),
-                moves.upcoming(moves.season_shift, step) / step**0.5,
+                moves.season.ahead(step) / (LARGE_SEASON * step**0.5),
+                moves.season_shift.ahead(step) / step**0.5,
                 moves.drift,
                 gap,
             ]
@@ -145,7 +145,7 @@ class WindowedNet(NetModel):
         last = np.arange(moves.length - calendar.periods(FITTED_MONTHS), moves.length)
         outcomes = np.hstack([self.outcomes(windows, 1, at - 1).mean(0) for at in last.tolist()])
         values = moves.history.values
-        fitted = values[:, last - 1] + self._scale * (outcomes + moves.season[:, last])
+        fitted = values[:, last - 1] + self._scale * (outcomes + moves.season.past[:, last])
         return fitted_table(fitted, moves.history.periods[last], calendar)
 
     def seed_spread(self, windows: Windows) -> pd.DataFrame:

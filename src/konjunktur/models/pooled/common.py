@@ -10,17 +10,18 @@ from konjunktur.calendar import Calendar
 from konjunktur.models.movements import Movements
 from konjunktur.models.pooled.huber import huber_ridge
 from konjunktur.models.pooled.inputs import Columns, Momentum
-from konjunktur.models.shocks import OWN_LIMIT
+from konjunktur.models.shocks import SHOCK_LIMIT
 
 # The mean has one observation a period, so it is drawn toward a rule of thumb: this share of the
-# recent surprises and of the year's drift carries on, and fades by DAMPING a month.
-CARRIED_ON = {"recent": 0.3, "drift": 0.4}
+# recent surprises, of the year's drift and of their direction carries on, and fades by DAMPING a
+# month.
+CARRIED_ON = {"recent": 0.25, "drift": 0.15, "direction": 0.5}
 DAMPING = 0.9
 # Momentum beyond this many times its usual size is not believed.
 MOMENTUM_LIMIT = 3.5
-HALF_LIFE, PRIOR_MONTHS = 120.0, 10.0
-# Covariates are many, and most add little, so they need this many times the evidence.
-COVARIATE_PENALTY = 4
+HALF_LIFE, PRIOR_MONTHS = 300.0, 11.0
+# These inputs need so many times the evidence. Covariates are many, and most add little.
+PENALTIES = {"covariate": 4, "season": 2}
 
 
 def reach(steps: int | Ints, calendar: Calendar) -> Floats:
@@ -49,8 +50,8 @@ class CommonRule:
         prior = reach(step, calendar) * np.array([CARRIED_ON.get(name, 0.0) for name in columns])
         rest = outcome[known] - rows @ prior
         # Outcomes over `step` periods overlap, and so say less than their number suggests.
-        covariates = np.array([name.startswith("covariate") for name in columns])
-        periods = prior_months * step * np.where(covariates, COVARIATE_PENALTY, 1)
+        penalties = np.array([PENALTIES.get(name.split("_")[0], 1) for name in columns])
+        periods = prior_months * step * penalties
         learnt, _ = huber_ridge(rows, rest, weights, periods / known.sum(), rounds=5)
         return cls(
             list(columns),
@@ -65,7 +66,7 @@ class CommonRule:
         usual = np.clip(inputs, -self.limits, self.limits) @ self.coefficients
         last = np.array([columns[name] for name in ("surprise", "surprise_1", "surprise_2")])
         lasting = np.maximum(last.min(axis=0), 0) + np.minimum(last.max(axis=0), 0)
-        return np.where(np.abs(lasting) > OWN_LIMIT, self.carried * lasting, usual)
+        return np.where(np.abs(lasting) > SHOCK_LIMIT, self.carried * lasting, usual)
 
 
 def fit_common(

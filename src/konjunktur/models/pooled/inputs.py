@@ -28,6 +28,9 @@ MOMENTUM_DECAY, CLARITY_DECAY, EXCESS_DECAY = 0.7, 0.95, 0.93
 # Squared surprises and squared seasons, added to a denominator to shrink a young ratio toward 0.
 PERSISTENCE_PRIOR, EXCESS_PRIOR = 20, 0.5
 STANDING_LIMIT = 3
+# In typical surprises a period: the drifts at which a turn, and then its direction, are plain.
+TURN_PACE, CLEAR_PACE = 0.07, 0.2
+LOADING_DECAY, LOADING_PRIOR = 0.995, 0.02
 Columns = dict[str, Floats]
 
 
@@ -68,9 +71,9 @@ class Momentum:
     def seasonal(self, step: int) -> Columns:
         moves = self.movements
         return {
-            "season": moves.upcoming(moves.season, step, self.at),
-            "season_shift": moves.upcoming(moves.season_shift, step, self.at),
-            "season_last_year": moves.upcoming(moves.last_year, step, self.at),
+            "season": moves.season.ahead(step, self.at),
+            "season_shift": moves.season_shift.ahead(step, self.at),
+            "season_last_year": moves.last_year.ahead(step, self.at),
         }
 
     @cached_property
@@ -89,8 +92,17 @@ class Momentum:
     def common(self, step: int) -> Columns:
         """One value an origin: the panel's means, and the covariates."""
         shared = self.momentum | self.seasonal(step)
-        del shared["season_last_year"]
-        return {name: column.mean(axis=0) for name, column in shared.items()} | self.covariates
+        del shared["season_last_year"], shared["surprise_3_to_5"]
+        means = {name: column.mean(axis=0) for name, column in shared.items()}
+        gap, drift = means.pop("gap"), means["drift"]
+        # A recession runs on, however far it has gone. Only once it turns does the gap close.
+        leaving = (1 + np.tanh(np.sign(gap) * drift / TURN_PACE)) / 2
+        cycle = {
+            "closing_gap": gap * (1 - leaving),
+            "widening_drift": drift * leaving,
+            "direction": np.tanh((means["recent"] + drift) / (2 * CLEAR_PACE)) * CLEAR_PACE,
+        }
+        return means | cycle | self.covariates
 
     @cached_property
     def covariates(self) -> Columns:
@@ -121,7 +133,7 @@ class Inputs(Momentum):
             **self.context,
             **seasonal,
             **self.peers(season=season),
-            "season_beyond": self.movements.upcoming(self.movements.season, step + 1, self.at),
+            "season_beyond": self.movements.season.ahead(step + 1, self.at),
             "season_by_excess": season * self.season_excess,
             "season_by_clarity": season * (self.clarity - self.clarity.mean(axis=0)),
             "season_by_standing": season.mean(axis=0) * standing,
@@ -130,7 +142,7 @@ class Inputs(Momentum):
     @cached_property
     def context(self) -> Columns:
         moves, momentum, year = self.movements, self.momentum, self.movements.calendar.year
-        season, shift = moves.season[:, : moves.length], moves.season_shift[:, : moves.length]
+        season, shift = moves.season.past, moves.season_shift.past
         apart = moves.surprises - moves.surprises.mean(axis=0)
         # A noisy series reverses its surprises, and a smooth one carries them on.
         persistence = (apart * lagged(apart, 1)).cumsum(axis=1) / (
@@ -160,7 +172,18 @@ class Inputs(Momentum):
             ),
             "standing": self.standing,
             "drift_by_standing": self.standing * momentum["drift"].mean(axis=0),
+            **{
+                f"{name}_by_loading": self.loading * momentum[name].mean(axis=0)
+                for name in ("recent", "drift", "gap")
+            },
         }
+
+    @cached_property
+    def loading(self) -> Floats:
+        """By what share a series has swung further than the panel over its cycles."""
+        common = self.movements.drift.mean(axis=0, keepdims=True)
+        shared = self.fading_mean((self.movements.drift - common) * common, LOADING_DECAY)
+        return (shared / (self.fading_mean(common**2, LOADING_DECAY) + LOADING_PRIOR))[:, self.at]
 
     @cached_property
     def standing(self) -> Floats:
@@ -180,7 +203,7 @@ class Inputs(Momentum):
     def clarity(self) -> Floats:
         """How far the season stands out from the noise, from 0 to 1."""
         moves = self.movements
-        signal = self.fading_mean(moves.season[:, : moves.length] ** 2, CLARITY_DECAY)
+        signal = self.fading_mean(moves.season.past**2, CLARITY_DECAY)
         noise = self.fading_mean(moves.surprises**2, CLARITY_DECAY)
         return ratio(signal, signal + 2 * noise)[:, self.at]
 
@@ -188,7 +211,7 @@ class Inputs(Momentum):
     def season_excess(self) -> Floats:
         """By what share the season has lately been stronger than expected."""
         moves = self.movements
-        season = moves.season[:, : moves.length]
+        season = moves.season.past
         excess = self.fading_mean(season * moves.surprises, EXCESS_DECAY)
         return (excess / (self.fading_mean(season**2, EXCESS_DECAY) + EXCESS_PRIOR))[:, self.at]
 

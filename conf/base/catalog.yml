@@ -56,6 +56,12 @@
   versioned: true
   metadata: {kedro-viz: {layer: described}}
 
+"{study}.history":
+  type: konjunktur.project.datasets.TableDataset
+  filepath: data/04_feature/{study}/history.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: described}}
+
 "{study}.structure":
   type: konjunktur.project.datasets.TablesDataset
   filepath: data/04_feature/{study}/structure
@@ -82,6 +88,12 @@
   versioned: true
   metadata: {kedro-viz: {layer: models}}
 
+"{study}.parents_{model}":
+  type: konjunktur.project.datasets.ForecastsDataset
+  filepath: data/07_model_output/{study}/parents/{model}.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: models}}
+
 "{study}.reconciled_{model}":
   type: konjunktur.project.datasets.ForecastsDataset
   filepath: data/07_model_output/{study}/reconciled/{model}.parquet
@@ -89,6 +101,12 @@
   metadata: {kedro-viz: {layer: models}}
 
 # Ensemble
+
+"{study}.averages":
+  type: konjunktur.project.datasets.ForecastsDataset
+  filepath: data/07_model_output/{study}/averages.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: ensemble}}
 
 "{study}.ensembles":
   type: konjunktur.project.datasets.ForecastsDataset
@@ -108,6 +126,24 @@
   versioned: true
   metadata: {kedro-viz: {layer: ensemble}}
 
+"{study}.years":
+  type: konjunktur.project.datasets.TableDataset
+  filepath: data/07_model_output/{study}/years.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: ensemble}}
+
+"{study}.distribution":
+  type: konjunktur.project.datasets.TablesDataset
+  filepath: data/07_model_output/{study}/distribution
+  versioned: true
+  metadata: {kedro-viz: {layer: ensemble}}
+
+"{study}.periods":
+  type: konjunktur.project.datasets.TableDataset
+  filepath: data/07_model_output/{study}/periods.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: ensemble}}
+
 "{study}.forecasts":
   type: konjunktur.project.datasets.TableDataset
   filepath: data/07_model_output/{study}/forecasts.parquet
@@ -119,6 +155,12 @@
 "{study}.backtest":
   type: konjunktur.project.datasets.TableDataset
   filepath: data/07_model_output/{study}/backtest.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: evaluation}}
+
+"{study}.calibration":
+  type: konjunktur.project.datasets.TablesDataset
+  filepath: data/07_model_output/{study}/calibration
   versioned: true
   metadata: {kedro-viz: {layer: evaluation}}
 

@@ -7,17 +7,20 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from konjunktur.errors import UserError, suggestion
+from konjunktur.evaluation.calibration import calibrate
 from konjunktur.evaluation.cells import collect_backtest
 from konjunktur.evaluation.outside import compare_outside
 from konjunktur.evaluation.scoring import score
 from konjunktur.evaluation.spf import compare_spf
 from konjunktur.forecasts import ByModel
 from konjunktur.methods.backtest.schedule import plan_backtest
-from konjunktur.methods.backtest.training import train
+from konjunktur.methods.backtest.training import forecast_parents, train
 from konjunktur.methods.clustering import cluster_series
 from konjunktur.methods.distribution.intervals import add_intervals
+from konjunktur.methods.distribution.live import live_forecasts
 from konjunktur.methods.drafting import draft_study
 from konjunktur.methods.ensemble.combine import combine_members
+from konjunktur.methods.ensemble.parents import meet_parents
 from konjunktur.methods.reconciliation import reconcile
 from konjunktur.models.base import Model
 from konjunktur.result import Result
@@ -143,22 +146,28 @@ def run_stages(study: Study, files: Files) -> dict[str, Any]:
 
     models: ByModel = {}
     reconciled: ByModel = {}
+    parents: ByModel = {}
     for training in study.trainings():
         clusters = [made[f"clusters_{name}"] for name in training.clusterings]
         base, made[f"fits_{training.name}"] = train(
             panel, schedule, training, study.compute, *clusters
         )
         models |= base
+        if training.name in study.parent_models:
+            parents |= forecast_parents(panel, schedule, training, study.compute)
         reconciled |= reconcile(panel, training, base, *clusters)
     models |= reconciled
     study.compute.open_cache().trim()
 
-    ensembles, made["weights"] = combine_members(
+    averages, made["weights"] = combine_members(
         panel, schedule, study.members, study.ensemble, models
     )
-    intervals, made["forecasts"] = add_intervals(panel, ensembles)
+    ensembles = meet_parents(panel, averages, parents)
+    intervals, years, made["distribution"] = add_intervals(panel, schedule, ensembles)
+    made["forecasts"], made["periods"] = live_forecasts(panel, made["distribution"])
+    made["calibration"] = calibrate(panel, schedule, intervals, years)
     made["backtest"] = backtest = collect_backtest(panel, schedule, ensembles, models, intervals)
-    scores = score(panel, schedule, backtest, study.entries)
+    scores = score(panel, schedule, backtest, made["calibration"], study.entries)
     made["leaderboard"], made["significance"], made["errors"] = scores
     if study.spf:
         survey = read_survey(references, study.spf)

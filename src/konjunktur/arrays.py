@@ -31,6 +31,12 @@ def backfilled(values: Floats) -> Floats:
     return np.where(np.isnan(values), first, values)
 
 
+def forward_filled(values: Floats) -> Floats:
+    """Each gap holds the last value before it."""
+    known = np.where(np.isfinite(values), np.arange(values.shape[1]), 0)
+    return np.take_along_axis(values, np.maximum.accumulate(known, axis=1), axis=1)
+
+
 def lagged(values: Floats, periods: int, fill: float = 0.0) -> Floats:
     """What `values` held `periods` earlier."""
     result = np.full_like(values, fill)
@@ -56,6 +62,19 @@ def trailing_mean(values: Floats, periods: int) -> Floats:
     # Where all rows have the same gaps, as most do, one count serves them all.
     counted = known[:1] if (known == known[:1]).all() else known
     return ratio(trailing_sum(values, periods), trailing_sum(counted * 1.0, periods))
+
+
+def fading_sum(values: Floats, decay: float) -> Floats:
+    """The sum up to each period, of which each next one keeps `decay`."""
+    result = np.array(values.T, dtype=float, order="C")
+    for period in range(1, len(result)):
+        result[period] += decay * result[period - 1]
+    return result.T
+
+
+def fading_mean(values: Floats, decay: float) -> Floats:
+    """The exponentially weighted mean up to each period, starting from 0."""
+    return fading_sum((1 - decay) * values, decay)
 
 
 def ratio(top: Floats | float, bottom: Floats | Ints | float, default: float = 0.0) -> Floats:
@@ -94,8 +113,11 @@ def typical_size(values: Floats) -> Floats:
     return np.where(typical > NEGLIGIBLE, typical, 1.0)
 
 
+def group_sums(values: Floats, groups: Ints) -> Floats:
+    """The sum of the rows in each group."""
+    return sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups))))) @ values
+
+
 def group_mean(values: Floats, groups: Ints) -> Floats:
     """For each row, the mean of the rows in its group."""
-    rows = np.arange(len(groups))
-    members = sparse.csr_array((np.ones(len(groups)), (groups, rows)))
-    return ratio(members @ values, np.bincount(groups)[:, None])[groups]
+    return ratio(group_sums(values, groups), np.bincount(groups)[:, None])[groups]

@@ -79,6 +79,11 @@ class Calendar(StrEnum):
         part = f"{within + 1:02d}" if self is MONTHLY else f"Q{within + 1}"
         return f"{year + EPOCH_YEAR:04d}-{part}"
 
+    def span_text(self, period: int, months: int) -> str:
+        """The name of the year or the quarter that holds a period."""
+        quarter = QUARTERLY.text(QUARTERLY.of_month(self.last_month(period)))
+        return quarter[:4] if months == YEAR else quarter
+
     def texts(self, periods: Iterable[int]) -> list[str]:
         return [self.text(period) for period in periods]
 

@@ -15,6 +15,8 @@ from konjunktur.errors import listing
 ENSEMBLE = "ensemble"
 COVERAGES = (80, 95)
 BOUNDS = [f"{side}_{coverage}" for coverage in COVERAGES for side in ("lo", "hi")]
+# What the distribution says of each of the ensemble's cells. An outcome above `rise_above` rose.
+DETAILS = [*BOUNDS, "p_rise", "rise_above", "crps"]
 
 
 def labels_of(table: pd.DataFrame) -> pd.MultiIndex:
@@ -33,17 +35,17 @@ def positions(labels: pd.Index, wanted: pd.Index | Iterable[object]) -> Ints:
 
 @dataclass(frozen=True)
 class Forecasts:
-    """One model's forecasts, and any bounds, as arrays of node x origin x horizon."""
+    """One model's forecasts, and any details, as arrays of node x origin x horizon."""
 
     nodes: pd.MultiIndex
     origins: Ints
     calendar: Calendar
     values: Floats  # NaN before a series starts
-    bounds: Mapping[str, Floats] = field(default_factory=dict)
+    details: Mapping[str, Floats] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         shape = len(self.nodes), len(self.origins), self.horizon
-        if any(array.shape != shape for array in (self.values, *self.bounds.values())):
+        if any(array.shape != shape for array in (self.values, *self.details.values())):
             raise ValueError(f"The arrays do not have the shape of their labels, {shape}.")
 
     @property
@@ -51,9 +53,9 @@ class Forecasts:
         return self.values.shape[2]
 
     def map(self, function: Callable[[Floats], Floats], **labels: pd.MultiIndex | Ints) -> Self:
-        """Apply `function` to the values and to each bound. New `nodes` or `origins` may follow."""
-        bounds = {name: function(bound) for name, bound in self.bounds.items()}
-        return replace(self, values=function(self.values), bounds=bounds, **labels)  # type: ignore[arg-type]
+        """Apply `function` to the values and to each detail. New `nodes` or `origins` may follow."""
+        details = {name: function(each) for name, each in self.details.items()}
+        return replace(self, values=function(self.values), details=details, **labels)  # type: ignore[arg-type]
 
     def select(self, nodes: pd.MultiIndex) -> Self:
         rows = positions(self.nodes, nodes)
@@ -83,7 +85,7 @@ class Forecasts:
             self.calendar.unit: pd.Categorical.from_codes(offset + step + 1, texts),
             "horizon": step + 1,
         }
-        arrays = {"forecast": self.values, **more, **self.bounds}
+        arrays = {"forecast": self.values, **more, **self.details}
         return pd.DataFrame(columns | {name: array.ravel() for name, array in arrays.items()})
 
     @classmethod
@@ -106,8 +108,8 @@ class Forecasts:
             values.reshape(-1)[cells] = table[column].to_numpy()
             return values
 
-        bounds = {name: array(name) for name in BOUNDS if name in table}
-        return cls(nodes, origins, calendar, array("forecast"), bounds)
+        details = {name: array(name) for name in DETAILS if name in table}
+        return cls(nodes, origins, calendar, array("forecast"), details)
 
 
 ByModel = dict[str, Forecasts]

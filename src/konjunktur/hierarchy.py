@@ -133,6 +133,11 @@ class Hierarchy:
         sizes = np.concatenate([weights, self.membership @ weights])
         return np.sign(sizes) if self.sums else sizes
 
+    def shares(self, period: int) -> sparse.csc_array:
+        """The matrix of parent x series that adds one period's values up."""
+        sizes, count = self.sizes(np.array([period]))[:, 0], self.series_count
+        return sparse.csc_array(self.membership * sizes[:count] * ratio(1.0, sizes[count:, None]))
+
     def add_up(self, values: Floats, periods: Ints) -> Floats:
         """Extend series x period (x horizon) to all nodes, by each period's weights.
 

@@ -102,14 +102,20 @@ class Panel:
     def target(self) -> Floats:
         return self.as_target(self.believed, self.periods)
 
-    def trusted(self, origin: int) -> Floats:
-        """The target to learn errors from, at this origin or any later one.
+    def trusted(self, origin: int, view: View | None = None) -> Floats:
+        """The target, or another view, to learn errors from at this origin or any later one.
 
         It lacks what was set aside at first sight, since a confirmation comes after its period.
         """
         suspects = self.suspects
         doubted = suspects.select(suspects.since <= np.maximum(suspects.periods, origin))
-        return self.as_target(self.without(doubted, self.periods), self.periods)
+        return (view or self.as_target)(self.without(doubted, self.periods), self.periods)
+
+    def spells(self, origins: Ints) -> list[Ints]:
+        """The origins, split where a value that was believed at first is set aside."""
+        later = self.suspects.since[self.suspects.since > self.suspects.periods]
+        cuts = np.unique(np.searchsorted(origins, later))
+        return [spell for spell in np.split(origins, cuts) if len(spell)]
 
     @cached_property
     def actuals(self) -> Floats:

@@ -2,16 +2,17 @@
 
 from datetime import UTC, datetime
 from functools import cached_property
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from konjunktur.errors import UserError, suggestion
 from konjunktur.methods.diagnostics.eda import describe_series
 from konjunktur.methods.diagnostics.structural import analyse_structure
+from konjunktur.methods.distribution import live
 from konjunktur.report import charts, tables
 from konjunktur.report.attention import attention
 from konjunktur.report.figures import safe
@@ -26,6 +27,8 @@ from konjunktur.study import Study
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+MOST_PATH_ROWS = 50_000_000
+
 
 class Result:
     """A finished forecast. Its tables have the columns of the published files.
@@ -37,21 +40,24 @@ class Result:
     def __init__(self, name: str, study: Study, datasets: dict[str, Any]) -> None:
         self._datasets = dict(datasets)
         self._backtest = self._datasets.pop("backtest")
+        self._distribution = self._datasets.pop("distribution")
         self._results = StudyResults.of(name, study, **self._datasets)
 
     @cached_property
     def forecasts(self) -> pd.DataFrame:
-        """The ensemble's forecast of each node and horizon, with its 80% and 95% bounds."""
+        """The ensemble's forecast of each node and horizon, with its 80% and 95% bounds, without
+        its season, and with the chance of a rise."""
         return self._results.forecasts.copy()
 
     @cached_property
+    def periods(self) -> pd.DataFrame:
+        """The averages of the quarters and years that end within the horizon, with their bounds."""
+        return self._results.periods.copy()
+
+    @cached_property
     def history(self) -> pd.DataFrame:
-        """The observed values of the series and their parents: `level, id, month, value`."""
-        panel = self._results.panel
-        nodes, columns = np.nonzero(np.isfinite(panel.actuals))
-        periods = np.array(panel.calendar.texts(panel.periods))[columns]
-        table = panel.hierarchy.nodes[["level", "id"]].iloc[nodes].reset_index(drop=True)
-        return table.assign(**{panel.calendar.unit: periods}, value=panel.actuals[nodes, columns])
+        """The observed values of the series and their parents, and the same without the season."""
+        return live.adjusted_history(self._results.panel)
 
     @cached_property
     def backtest(self) -> pd.DataFrame:
@@ -73,6 +79,29 @@ class Result:
     def attention(self) -> list[str]:
         """What to know before trusting the forecasts, as on the report's first screen."""
         return attention(self._results)
+
+    @cached_property
+    def calibration(self) -> dict[str, pd.DataFrame]:
+        """How the distribution did: `by_horizon`, the `reliability` of `p_rise`, and `years`."""
+        return {name: table.copy() for name, table in self._results.calibration.items()}
+
+    def paths(self, count: int = 500, seed: int = 0) -> pd.DataFrame:
+        """Draw possible futures of all nodes together. Each adds up, and keeps the limits.
+
+        Args:
+            count: How many.
+            seed: Another gives other draws.
+
+        Returns:
+            A table of `path, level, id, month, value`, with the paths numbered from 1.
+        """
+        cells = len(self._results.live)
+        if not isinstance(count, Integral) or not 1 <= count <= MOST_PATH_ROWS // cells:
+            raise UserError(
+                f"paths: give a whole number from 1 to {MOST_PATH_ROWS // cells:,}, not {count!r}. "
+                "For more, call again with another seed."
+            )
+        return live.paths(self._results.panel, self._distribution, int(count), seed)
 
     def plot(self, id: str | int | None = None, level: str | None = None) -> "Figure":
         """Draw a node's last years and its forecast, with both intervals.
@@ -117,7 +146,8 @@ class Result:
         # In the form of a Kedro run's version. No dataset is stored.
         version = datetime.now(UTC).strftime("%Y-%m-%dT%H.%M.%S.%f")[:-3] + "Z"
         manifest = shown["manifest"] | {"version": version, "dataset_versions": {}}
-        csv = {name: self._datasets[name] for name in csv_tables(results.study)}
+        datasets = self._datasets | {"history": live.adjusted_history(results.panel)}
+        csv = {name: datasets[name] for name in csv_tables(results.study)}
         publish(
             gather_files(self._backtest, shown["report"], shown["workbook"], manifest, **csv), path
         )

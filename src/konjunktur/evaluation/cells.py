@@ -3,12 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from konjunktur.arrays import NEGLIGIBLE
 from konjunktur.forecasts import Given, by_model, stack
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.panel import Panel
 
 
 def collect_backtest(panel: Panel, schedule: Schedule, *given: Given) -> pd.DataFrame:
+    """The cells as they are published."""
+    return collect_cells(panel, schedule, *given).drop(columns="crps")
+
+
+def collect_cells(panel: Panel, schedule: Schedule, *given: Given) -> pd.DataFrame:
     """A model that is given twice counts as given last, so the ensemble's intervals come last."""
     actual = panel.outcomes(schedule.scored, schedule.horizon)
     models = {
@@ -17,7 +23,10 @@ def collect_backtest(panel: Panel, schedule: Schedule, *given: Given) -> pd.Data
     }
     # Models are compared on the cells that all of them forecast.
     shared = np.all([np.isfinite(each.values) for each in models.values()], axis=0).ravel()
-    return stack([each.table(name, actual=actual)[shared] for name, each in models.items()])
+    cells = stack([each.table(name, actual=actual)[shared] for name, each in models.items()])
+    excess = cells["actual"] - cells.pop("rise_above")
+    rose = excess > NEGLIGIBLE * cells["actual"].abs()
+    return cells.assign(rose=rose.astype(float).where(excess.notna()))
 
 
 def scored_cells(backtest: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

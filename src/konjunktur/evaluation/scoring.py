@@ -14,7 +14,11 @@ from konjunktur.study.methods import Entry
 
 
 def score(
-    panel: Panel, schedule: Schedule, backtest: pd.DataFrame, entries: list[Entry]
+    panel: Panel,
+    schedule: Schedule,
+    backtest: pd.DataFrame,
+    calibration: Tables,
+    entries: list[Entry],
 ) -> tuple[pd.DataFrame, pd.DataFrame, Tables]:
     """The leaderboard, the tests of its differences, and where and when the errors fell."""
     bottom, backtest = panel.structure.levels[0], with_scales(backtest, panel)
@@ -33,4 +37,5 @@ def score(
         "by_group": errors_by_group(panel, by_node[by_node["level"] == bottom]),
         "entropy": residual_entropy(backtest, bottom),
     }
-    return leaderboard(panel, backtest, entries, tests), tests, errors
+    crps = calibration["by_horizon"][["level", "horizon", "crps"]].assign(model=ENSEMBLE)
+    return leaderboard(panel, backtest, entries, tests).merge(crps, how="left"), tests, errors

@@ -1,10 +1,11 @@
-"""Diebold-Mariano tests on the loss averaged over series, which are not independent."""
+"""Tests on the loss averaged over series, which are not independent."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
 from konjunktur.arrays import Floats
+from konjunktur.evaluation.confidence_set import confidence_set
 from konjunktur.timeseries.correlation import autocovariances
 
 BASELINES = ("naive", "seasonal_step")
@@ -31,7 +32,7 @@ def diebold_mariano(differences: Floats, overlap: int) -> tuple[Floats, Floats]:
 
 
 def significance(losses: pd.DataFrame, spacing: int) -> pd.DataFrame:
-    """Test each model against the better baseline and the best model, by level and horizon.
+    """Test each model against the better baseline and against all others, by level and horizon.
 
     `losses` has model, level, horizon, origin and mae. Horizon 0 stands for their mean.
     Origins are `spacing` periods apart.
@@ -45,12 +46,19 @@ def significance(losses: pd.DataFrame, spacing: int) -> pd.DataFrame:
         wide = rows.pivot(index="model", columns="origin", values="mae").sort_index(axis=1)
         means = wide.mean(axis=1)
         baselines = means[means.index.str.startswith(BASELINES)]
-        table = pd.DataFrame({"model": wide.index, "level": level, "horizon": horizon})
-        for role, among in (("baseline", baselines), ("best", means)):
-            rival = among.idxmin() if len(among) else None
-            differences = wide - (wide.loc[rival] if rival else np.nan)
-            tests = diebold_mariano(differences.to_numpy(), -(-(horizon or longest) // spacing))
-            table[role] = rival or ""
-            table[f"dm_{role}"], table[f"p_{role}"] = tests
-        tables.append(table)
+        overlap, rival = (
+            -(-(horizon or longest) // spacing),
+            baselines.idxmin() if len(baselines) else "",
+        )
+        differences = wide - (wide.loc[rival] if rival else np.nan)
+        statistics, p_values = diebold_mariano(differences.to_numpy(), overlap)
+        tables.append(
+            pd.DataFrame({"model": wide.index, "level": level, "horizon": horizon}).assign(
+                baseline=rival,
+                dm_baseline=statistics,
+                p_baseline=p_values,
+                best=means.idxmin(),
+                p_best=confidence_set(wide.dropna(axis=1).to_numpy(), overlap),
+            )
+        )
     return pd.concat(tables, ignore_index=True)

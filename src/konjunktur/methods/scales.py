@@ -2,17 +2,30 @@
 
 import numpy as np
 
-from konjunktur.arrays import Floats, known_mean, lagged, ratio
+from konjunktur.arrays import Floats, changes, known_mean, lagged, ratio
 from konjunktur.calendar import YEAR, Calendar
+from konjunktur.panel import Panel
 
 # What a month keeps of the running mean, and the most that one error adds, in multiples of it.
 DECAY, CAP, UNCAPPED_PERIODS = 0.98, 5, 6
 # A good model misses by this share of the better baseline's error.
 BASELINE_SHARE = 0.8
+# Normal errors' standard deviation over their mean absolute size.
+SD_A_MEAN_ERROR = 1.25
 # The error of a panel that has shown nothing, relative to its values.
 BLIND_ERROR = 0.1
 # Only a series that has stood still this long is taken to stay so.
 CONSTANT_MONTHS = YEAR
+
+
+def node_scales(panel: Panel, target: Floats) -> Floats:
+    """Node x period. A child with a gap or a late start does not cost its parents their scale."""
+    tree, periods = panel.hierarchy, panel.periods
+    moves, sizes = (tree.add_up_known(x, periods) for x in (changes(target), target))
+    levels = tree.levels.values()
+    return np.concatenate(
+        [error_scales(moves[at], np.abs(sizes[at]), panel.calendar) for at in levels]
+    )
 
 
 def error_scales(moves: Floats, sizes: Floats, calendar: Calendar) -> Floats:

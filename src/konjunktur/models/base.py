@@ -42,6 +42,11 @@ class Model(Settings):
         """Whether one series' forecast may depend on the others."""
         return self.block_size is None
 
+    @property
+    def damps_shocks(self) -> bool:
+        """Whether it leaves the level where a shock put it. The backtest then adds the fading."""
+        return False
+
     def min_months(self, horizon: int) -> int:
         """How many months a series must span, for a horizon of so many months."""
         return 2 * YEAR + horizon

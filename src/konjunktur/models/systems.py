@@ -37,6 +37,10 @@ class SystemModel(Model):
     def fit_system(self, system: Floats, series_count: int, calendar: Calendar) -> Any:
         """Learn from period x variable a rule with `lags`, `step(window)` and `tables`."""
 
+    @property
+    def damps_shocks(self) -> bool:
+        return self.difference
+
     def systems(self, history: History) -> tuple[Movements, list[Floats]]:
         history = self._standardiser.apply(history)
         movements = Movements.of(history, self._scale)

@@ -1,5 +1,7 @@
 from konjunktur.methods.distribution.intervals import add_intervals
+from konjunktur.methods.distribution.live import live_forecasts
 from konjunktur.methods.ensemble.combine import combine_members
+from konjunktur.methods.ensemble.parents import meet_parents
 from konjunktur.pipelines.wiring import Step
 from konjunktur.study import Study
 
@@ -9,7 +11,14 @@ def steps(study: Study) -> list[Step]:
     homes |= {variant.name: f"reconciled_{variant.model}" for variant in study.variants}
     members = dict.fromkeys(homes[member] for member in study.members)
     inputs = ["panel", "schedule", "params:members", "params:ensemble", *members]
+    parents = [f"parents_{model}" for model in study.parent_models]
     return [
-        Step(combine_members, inputs, ["ensembles", "weights"]),
-        Step(add_intervals, ["panel", "ensembles"], ["intervals", "forecasts"]),
+        Step(combine_members, inputs, ["averages", "weights"]),
+        Step(meet_parents, ["panel", "averages", *parents], "ensembles"),
+        Step(
+            add_intervals,
+            ["panel", "schedule", "ensembles"],
+            ["intervals", "years", "distribution"],
+        ),
+        Step(live_forecasts, ["panel", "distribution"], ["forecasts", "periods"]),
     ]

@@ -1,3 +1,4 @@
+from konjunktur.evaluation.calibration import calibrate
 from konjunktur.evaluation.cells import collect_backtest
 from konjunktur.evaluation.outside import compare_outside
 from konjunktur.evaluation.scoring import score
@@ -10,9 +11,10 @@ def steps(study: Study) -> list[Step]:
     forecasts = ["ensembles", *forecast_datasets(study)]
     wired = [
         Step(collect_backtest, ["panel", "schedule", *forecasts, "intervals"], "backtest"),
+        Step(calibrate, ["panel", "schedule", "intervals", "years"], "calibration"),
         Step(
             score,
-            ["panel", "schedule", "backtest", "params:entries"],
+            ["panel", "schedule", "backtest", "calibration", "params:entries"],
             ["leaderboard", "significance", "errors"],
         ),
     ]

@@ -9,6 +9,8 @@ ALWAYS = (
     "panel",
     "ingestion",
     "forecasts",
+    "periods",
+    "calibration",
     "weights",
     "leaderboard",
     "significance",

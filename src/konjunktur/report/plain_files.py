@@ -14,7 +14,13 @@ FORMULA = r"^([=@\t\r]|[+-].*[^\d.])"
 
 def csv_tables(study: Study) -> list[str]:
     optional = {"spf_comparison": study.spf, "outside_comparison": study.outside}
-    return ["forecasts", "leaderboard", *(name for name, wanted in optional.items() if wanted)]
+    return [
+        "forecasts",
+        "periods",
+        "history",
+        "leaderboard",
+        *(name for name, wanted in optional.items() if wanted),
+    ]
 
 
 def published_names(study: Study) -> list[str]:

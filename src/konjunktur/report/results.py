@@ -35,6 +35,8 @@ class StudyResults:
     panel: Panel
     ingestion: Tables
     forecasts: pd.DataFrame
+    periods: pd.DataFrame
+    calibration: Tables
     weights: pd.DataFrame
     leaderboard: pd.DataFrame
     significance: pd.DataFrame

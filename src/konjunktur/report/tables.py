@@ -51,7 +51,7 @@ def leaderboard(results: StudyResults) -> TextTable:
             "Bias",
             "Entropy",
             f"p against {baseline}",
-            f"p against {tests['best'].iloc[0]}",
+            "p of being among the best",
         ],
         [
             [

@@ -48,6 +48,7 @@ class Reconciliation(Settings):
 
 class Ensemble(Settings):
     members: list[str] | None = Field(default=None, min_length=1)
+    parents: list[str] | None = None  # the models that also forecast the parents directly
     compare: list[Scheme] = Field(default_factory=list)
     threshold: float = Field(default=0.75, ge=0, le=1)
     entropy_window: int = Field(default=24, ge=8)
@@ -129,6 +130,7 @@ class Methods(Settings):
         for kind, used, known in (
             ("clustering", clusterings, list(self.clusterings)),
             ("model to reconcile", list(self.reconcile), list(self.models)),
+            ("model for the parents", self.ensemble.parents or [], list(self.models)),
             ("ensemble member", self.members, [*self.models, *reconciled]),
         ):
             for name in used:

@@ -5,6 +5,8 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from konjunktur.errors import UserError
+from konjunktur.models.arima.models import ArimaModel
+from konjunktur.models.pooled import Pooled
 from konjunktur.schema import problems
 from konjunktur.study.inputs import Inputs
 from konjunktur.study.methods import Methods
@@ -15,6 +17,19 @@ class Study(Methods, Inputs):
     by_default: bool = False  # Part of a run that names no study.
     report: Report = Field(default_factory=Report)
     compute: Compute = Field(default_factory=Compute)
+
+    @property
+    def parent_models(self) -> list[str]:
+        """By default the first pooled regression and the first ARIMA among the members."""
+        if not (self.data.series or self.data.regions or self.data.aggregate):
+            return []
+        if self.ensemble.parents is not None:
+            return self.ensemble.parents
+        of_kinds = (
+            [name for name in self.members if isinstance(self.models.get(name), kind)]
+            for kind in (Pooled, ArimaModel)
+        )
+        return [names[0] for names in of_kinds if names]
 
 
 def parse_study(name: str, settings: Any) -> Study:

@@ -1,4 +1,4 @@
-"""STL (Cleveland et al. 1990) and the strength of trend and season."""
+"""Trend, season and remainder, and the strength of each."""
 
 from functools import lru_cache
 from math import ceil
@@ -40,8 +40,17 @@ def loess(length: int, window: int, linear: bool, margin: int = 0) -> Floats:
     return weights
 
 
+def with_season(values: Floats, season: Floats, calendar: Calendar) -> Decomposition:
+    """The trend is a loess, a year wide, of what a given season leaves."""
+    trend = (values - season) @ loess(values.shape[1], calendar.year + 1, True)
+    return Decomposition(trend, season, values - trend - season)
+
+
 def decompose(values: Floats, calendar: Calendar) -> Decomposition:
-    """STL without robustness weights is linear, so all series go through the same matrices."""
+    """STL (Cleveland et al. 1990), which tells an ARIMA whether to take a seasonal difference.
+
+    Without robustness weights it is linear, so all series go through the same matrices.
+    """
     (count, length), year = values.shape, calendar.year
     # The windows that Cleveland et al. advise: the least odd numbers beyond these spans.
     low_pass_window = year + 1

@@ -5,6 +5,7 @@ import numpy as np
 from konjunktur.arrays import Bools, Floats, Ints, changes, known_mean, ratio
 from konjunktur.calendar import YEAR
 from konjunktur.history import History
+from konjunktur.panel import Panel
 
 RECENT_MONTHS = 10 * YEAR
 # The correlation of a series' changes with the others' mean that counts as moving together.
@@ -15,6 +16,13 @@ ROUNDS = 3
 ALIKE, MOSTLY = 4, 0.9
 # More unrelated series than this share one pool, in which there is little common movement.
 MOST_ALONE = 16
+
+
+def related_series(panel: Panel, history: History, origins: Ints) -> list[Ints]:
+    """A hierarchy says that its series belong together. Otherwise their first years must."""
+    if panel.structure.total:
+        return [np.arange(len(panel.values))]
+    return pools(history.until(int(origins[0])))
 
 
 def pools(history: History) -> list[Ints]:

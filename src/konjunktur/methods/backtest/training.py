@@ -7,16 +7,20 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Ints, Tables
-from konjunktur.forecasts import ByModel, Forecasts
+from konjunktur.forecasts import ByModel, Forecasts, positions
+from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
 from konjunktur.methods.backtest.fitting import FallbackReason
-from konjunktur.methods.backtest.pools import pools
+from konjunktur.methods.backtest.pools import related_series
 from konjunktur.methods.backtest.rolling import Block, Rolling
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.clustering import cluster_groups
+from konjunktur.methods.fading import Shocks
 from konjunktur.methods.limits import within_limits
 from konjunktur.methods.reconciliation import hierarchies
-from konjunktur.panel import Panel
+from konjunktur.methods.surprises import RuleOfThumb
+from konjunktur.models.base import Model
+from konjunktur.panel import Panel, View
 from konjunktur.study.methods import Training
 from konjunktur.study.running import Compute
 
@@ -31,17 +35,15 @@ def train(
     model, own, origins = training.model, panel.hierarchy, schedule.origins
     groups = cluster_groups(panel, training.clusterings, clusters)
     on_index = panel.structure.year_on_year and model.works_on == "series"
-    history = panel.history((lambda values, periods: values) if on_index else None)
+    view = (lambda values, periods: values) if on_index else None
+    history = panel.history(view)
     peers = groups[model.clustering] if model.clustering else own.siblings
     series = Block(own.series, replace(history, groups=peers))
-
-    together = [series]
-    # A hierarchy says that its series belong together. Otherwise their first years must.
-    if model.pools_series and not own.groupings:
-        together = [series.select(rows) for rows in pools(history.until(int(origins[0])))]
+    related = related_series(panel, history, origins)
+    together = [series.select(rows) for rows in related] if model.pools_series else [series]
     trees = {panel.structure.levels[0]: own}
     for tree in hierarchies(panel, training, groups).values():
-        nodes = Block(tree.labels, panel.history(tree.add_up))
+        nodes = all_nodes(panel, tree)
         together += [
             nodes.select(tree.levels[level]) for level in tree.groupings if level not in trees
         ]
@@ -49,15 +51,55 @@ def train(
 
     rolling, tables = Rolling(model, schedule, compute).tuned_on(series)
     blocks, parts = rolling.run(together, training.label), []
+    returns = expected_returns(panel, schedule, model, related, view)
+    returns_by_level = {level: tree.add_up(returns, origins) for level, tree in trees.items()}
     for block in blocks:
+        tree, level = trees[level_of(block)], level_of(block)
         values = by_origin(block, origins, "values")
+        values += returns_by_level[level][positions(tree.labels, block.nodes)]
         if on_index:
             values = year_on_year(block.history, values, origins)
         forecasts = Forecasts(block.nodes, origins, panel.calendar, values)
-        parts.append(within_limits(forecasts, panel, trees[level_of(block)]))
+        parts.append(within_limits(forecasts, panel, tree))
     tables = tables | fit_tables(blocks)
     tables["fallbacks"] = pd.concat([fallbacks(block, schedule) for block in blocks])
     return {training.name: Forecasts.joined(*parts)}, tables
+
+
+def forecast_parents(
+    panel: Panel, schedule: Schedule, training: Training, compute: Compute
+) -> ByModel:
+    """Forecast all parents from their own histories, as one panel."""
+    tree, origins, history = panel.hierarchy, schedule.origins, panel.history()
+    rows = slice(tree.series_count, None)
+    parents = all_nodes(panel, tree).select(rows)
+    rolling, _ = Rolling(training.model, schedule, compute).tuned_on(parents)
+    blocks = rolling.run([parents], f"{training.label}, parents")
+    values = np.concatenate([by_origin(block, origins, "values") for block in blocks])
+    related = related_series(panel, history, origins)
+    returns = expected_returns(panel, schedule, training.model, related)
+    values += tree.add_up(returns, origins)[rows]
+    return {training.name: Forecasts(parents.nodes, origins, panel.calendar, values)}
+
+
+def all_nodes(panel: Panel, tree: Hierarchy) -> Block:
+    def view(values: Floats, periods: Ints) -> Floats:
+        return tree.add_up(panel.as_target(values, periods), periods)
+
+    return Block(tree.labels, panel.history(view))
+
+
+def expected_returns(
+    panel: Panel, schedule: Schedule, model: Model, related: list[Ints], view: View | None = None
+) -> Floats:
+    """What the fading of shocks adds to a model that does not see them."""
+    returns = np.zeros((len(panel.values), len(schedule.origins), schedule.horizon))
+    for spell in panel.spells(schedule.origins) if model.damps_shocks else []:
+        values, at = panel.trusted(int(spell[0]), view), np.isin(schedule.origins, spell)
+        for rows in related:
+            shocks = Shocks.of(RuleOfThumb.of(values[rows], panel.calendar))
+            returns[np.ix_(rows, at)] = shocks.returns(panel.columns(spell), schedule.horizon)
+    return returns
 
 
 def level_of(block: Block) -> str:

@@ -8,12 +8,13 @@ import pandas as pd
 from konjunktur.arrays import Floats, Tables
 from konjunktur.calendar import Calendar
 from konjunktur.gaps import fill_gaps
+from konjunktur.methods.seasonal import Adjustment
 from konjunktur.panel import Panel
 from konjunktur.timeseries.correlation import acf, pacf
-from konjunktur.timeseries.decomposition import decompose
+from konjunktur.timeseries.decomposition import with_season
 from konjunktur.timeseries.stationarity import adf, differences_needed, kpss
 
-# STL needs two years, and the tests this many values more.
+# A season needs two years, and the tests this many values more.
 SPARE_PERIODS = 4
 BATCH = 2000
 
@@ -30,16 +31,19 @@ def table_columns(calendar: Calendar) -> dict[str, list[str]]:
 
 
 def describe_series(panel: Panel) -> Tables:
-    """Tests, STL and autocorrelations, each led by level and id. Short series have no rows."""
+    """Tests, decomposition and autocorrelations, each led by level and id. Short series have no rows."""
     calendar, nodes = panel.calendar, panel.hierarchy.nodes[["level", "id"]].astype("category")
     values, ends = fill_gaps(panel.actuals, calendar), panel.columns(panel.last_observed) + 1
+    season = Adjustment.of(panel.history(), panel.hierarchy).season
     spans = pd.DataFrame({"start": np.isnan(values).sum(axis=1), "end": ends})
     periods, parts = pd.Categorical(calendar.texts(panel.periods)), defaultdict(list)
     for (start, end), rows in spans.groupby(["start", "end"]).indices.items():
         if end - start < 2 * calendar.year + SPARE_PERIODS:
             continue
         for batch in np.array_split(rows, -(-len(rows) // BATCH)):
-            tables = describe(values[batch, start:end], periods[start:end], calendar)
+            tables = describe(
+                values[batch, start:end], season[batch, start:end], periods[start:end], calendar
+            )
             for name, table in tables.items():
                 keys = nodes.iloc[batch.repeat(len(table) // len(batch))].reset_index(drop=True)
                 parts[name].append(keys.join(table))
@@ -51,9 +55,9 @@ def describe_series(panel: Panel) -> Tables:
     }
 
 
-def describe(values: Floats, periods: pd.Categorical, calendar: Calendar) -> Tables:
+def describe(values: Floats, season: Floats, periods: pd.Categorical, calendar: Calendar) -> Tables:
     count, length = values.shape
-    parts, lags = decompose(values, calendar), min(2 * calendar.year, length // 2 - 1)
+    parts, lags = with_season(values, season, calendar), min(2 * calendar.year, length // 2 - 1)
     of_levels, of_changes = acf(values, lags), acf(np.diff(values), lags)
     tests = *adf(values, calendar), *kpss(values), *differences_needed(values, calendar)
     correlations = of_levels, pacf(of_levels), of_changes, pacf(of_changes)

@@ -3,9 +3,11 @@
 Entropy alone cannot weigh models, because it is blind to the size of errors and to bias.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from konjunktur.arrays import Floats, known_mean, ratio
+from konjunktur.arrays import Floats, ratio
 from konjunktur.methods.ensemble.entropy import white_noise_entropy
 from konjunktur.methods.ensemble.members import Members
 
@@ -20,11 +22,15 @@ TILT = 2.0
 PRIOR_ORIGINS, SINGLE_PRIOR_ORIGINS = 2, 60
 # A period whose losses are more than this many times the usual counts only that much.
 LOSS_CAP = 2
+# The parents' errors beside the series'. They are few, and so more a matter of chance.
+PARENTS_WEIGHT = 0.25
 
 
-def accuracy_weights(members: Members) -> Floats:
-    """Weights of origin x member."""
-    losses = known_mean(np.abs(members.errors) / members.units, 1)
+def accuracy_weights(members: Members, parents: Sequence[Members] = ()) -> Floats:
+    """Weights of origin x member. `parents` are the same members on each higher level."""
+    losses = members.losses
+    if parents:
+        losses = losses + PARENTS_WEIGHT * np.mean([level.losses for level in parents], axis=0)
     typical = np.median(losses, axis=0)
     series, _, horizon = members.outcomes.shape
     # Long horizons overlap, and so need more origins.

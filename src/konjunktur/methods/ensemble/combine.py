@@ -1,16 +1,18 @@
 """The ensemble stage: weigh the members at every origin, by accuracy and by each other scheme."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, changes
+from konjunktur.arrays import Floats
 from konjunktur.forecasts import ENSEMBLE, ByModel, Forecasts, Given, by_model
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.ensemble.accuracy import accuracy_weights
 from konjunktur.methods.ensemble.members import Members
 from konjunktur.methods.ensemble.schemes import SCHEMES, equal
 from konjunktur.methods.limits import within_limits
-from konjunktur.methods.scales import error_scales
+from konjunktur.methods.scales import node_scales
 from konjunktur.panel import Panel
 from konjunktur.study.methods import Ensemble, ensemble_name
 
@@ -24,15 +26,15 @@ def combine_members(
     """Each ensemble's forecasts of the series, and a table of all entropies and weights."""
     models, hierarchy, origins = by_model(*given), panel.hierarchy, schedule.origins
     target = panel.trusted(int(origins[0]))
-    members = Members(
-        np.array([models[name].select(hierarchy.series).at(origins).values for name in names]),
-        panel.outcomes(origins, schedule.horizon, target)[: len(target)],
-        error_scales(changes(target), np.abs(target), panel.calendar)[:, panel.columns(origins)],
-        origins,
-        panel.calendar,
-        settings,
-    )
-    combined, weights = combine(members, names)
+    series = [models[name].select(hierarchy.series).at(origins) for name in names]
+    forecasts = np.array([hierarchy.complete(each).values for each in series])
+    outcomes = panel.outcomes(origins, schedule.horizon, target)
+    scales = node_scales(panel, target)[:, panel.columns(origins)]
+    levels = [
+        Members(forecasts[:, rows], outcomes[rows], scales[rows], origins, panel.calendar, settings)
+        for rows in hierarchy.levels.values()
+    ]
+    combined, weights = combine(levels[0], names, levels[1:])
     ensembles = {
         name: within_limits(
             Forecasts(hierarchy.series, origins, panel.calendar, v), panel, hierarchy
@@ -42,10 +44,15 @@ def combine_members(
     return ensembles, weights
 
 
-def combine(members: Members, names: list[str]) -> tuple[dict[str, Floats], pd.DataFrame]:
+def combine(
+    members: Members, names: list[str], parents: Sequence[Members] = ()
+) -> tuple[dict[str, Floats], pd.DataFrame]:
     """One set of weights serves all series, so an ensemble of coherent forecasts is coherent."""
     count = len(members.origins)
-    weights, remarks = {ENSEMBLE: accuracy_weights(members)}, {ENSEMBLE: np.full(count, "")}
+    weights, remarks = (
+        {ENSEMBLE: accuracy_weights(members, parents)},
+        {ENSEMBLE: np.full(count, "")},
+    )
     for scheme in members.settings.compare:
         found = [SCHEMES[scheme](members, number) for number in range(count)]
         name = ensemble_name(scheme)

@@ -42,6 +42,11 @@ class Members:
         units = np.fmax(self.scales[..., None], np.abs(self.errors).mean(axis=0) / LARGEST_ERROR)
         return np.where(units > 0, units, np.inf)
 
+    @property
+    def losses(self) -> Floats:
+        """The mean scaled error, as member x origin x horizon."""
+        return known_mean(np.abs(self.errors) / self.units, 1)
+
     @cached_property
     def targets(self) -> Ints:
         """The period that each origin and horizon forecasts."""

@@ -30,6 +30,10 @@ class ArimaModel(Model):
     @abstractmethod
     def estimates(self, panel: list[Floats], calendar: Calendar) -> list[Estimate]: ...
 
+    @property
+    def damps_shocks(self) -> bool:
+        return self.damp_shocks
+
     def series(self, history: History) -> list[Floats]:
         values = (
             without_shocks(history.values, history.calendar) if self.damp_shocks else history.values

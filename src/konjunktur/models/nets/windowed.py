@@ -86,6 +86,10 @@ class WindowedNet(NetModel):
     _common: list[CommonRule]
     _fitted: Tables
 
+    @property
+    def damps_shocks(self) -> bool:
+        return True
+
     def windows(self, history: History) -> Windows:
         movements = Movements.of(self._standardiser.apply(history), self._scale)
         return Windows(movements, self.lags, self._horizon)

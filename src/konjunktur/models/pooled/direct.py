@@ -70,6 +70,10 @@ class DirectModel(Model):
     @abstractmethod
     def predict_own(self, rule: Any, inputs: Floats, season: int) -> Floats: ...
 
+    @property
+    def damps_shocks(self) -> bool:
+        return True
+
     def min_months(self, horizon: int) -> int:
         # A long series' first two years are not learnt from, and a short one's first.
         return FEWEST_MONTHS + horizon + (YEAR if horizon > FEWEST_MONTHS else 0)

@@ -9,6 +9,7 @@ from scipy import sparse
 from konjunktur.arrays import (
     Floats,
     even_sample,
+    fading_mean,
     group_mean,
     lagged,
     ratio,
@@ -62,11 +63,7 @@ class Momentum:
         return {name: column[:, self.at] for name, column in columns.items()}
 
     def fading_mean(self, values: Floats, decay_a_month: float) -> Floats:
-        decay = self.movements.calendar.decay(decay_a_month)
-        result = np.array((1 - decay) * values.T, order="C")
-        for period in range(1, len(result)):
-            result[period] += decay * result[period - 1]
-        return result.T
+        return fading_mean(values, self.movements.calendar.decay(decay_a_month))
 
     def seasonal(self, step: int) -> Columns:
         moves = self.movements

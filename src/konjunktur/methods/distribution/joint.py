@@ -1,0 +1,149 @@
+"""Put each origin's joint distribution together."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from konjunktur.arrays import Floats, Ints, ratio
+from konjunktur.forecasts import Forecasts
+from konjunktur.methods.backtest.pools import related_series
+from konjunktur.methods.distribution import doubts
+from konjunktur.methods.distribution.dependence import Dependence
+from konjunktur.methods.distribution.record import Record
+from konjunktur.methods.distribution.spread import spreads
+from konjunktur.methods.fading import Shocks
+from konjunktur.methods.limits import series_limits
+from konjunktur.methods.surprises import RuleOfThumb
+from konjunktur.panel import Panel
+from konjunktur.paths import KNOTS, Distribution, even_levels
+
+X = dict(p=(1.4, 3.0))
+SIDES = np.array([-1, -1, 1, 1])
+# The outer bound lies this far beyond another outcome, so that the parents' bounds span it too.
+MARGIN = 1.1
+MEDIAN = list(KNOTS).index("median")
+# About what share of a move of the median reaches the mean.
+MEDIANS_PULL = 0.5
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """What the record says at each origin of a spell. The first two axes are series x origin."""
+
+    bounds: Floats  # horizon x bound, less the forecast
+    of_shock: Floats  # what the pace of a shock's fading leaves open, likewise
+    loadings: Floats  # horizon x factor
+    correlations: Floats  # pool x origin x (own, common) x horizon x horizon
+
+    @classmethod
+    def of(cls, panel: Panel, ensemble: Forecasts, spell: Ints, related: list[Ints]) -> Self:
+        tree, target, horizon = panel.hierarchy, panel.trusted(int(spell[0])), ensemble.horizon
+        columns, parts = panel.columns(spell), []
+        for rows in related:
+            rule = RuleOfThumb.of(target[rows], panel.calendar)
+            record = Record.of(
+                rule, target[rows], ensemble.values[rows], panel.columns(ensemble.origins)
+            )
+            groupings = list(tree.groupings.values()) or [np.zeros(len(rows), dtype=int)]
+            weights = (
+                tree.weights.at(panel.periods) if tree.groupings else ratio(1.0, record.scales)
+            )
+            dependence = Dependence(record, groupings, weights)
+            parts.append(
+                (
+                    spreads(record, columns, spell),
+                    open_by_shocks(Shocks.of(rule), columns, horizon),
+                    dependence.loadings(columns),
+                    dependence.over_horizons(columns),
+                )
+            )
+        *by_series, correlations = zip(*parts, strict=True)
+        order = np.argsort(np.concatenate(related))
+        bounds, of_shock, loadings = (np.concatenate(each)[order] for each in by_series)
+        return cls(bounds, of_shock, loadings, np.array(correlations))
+
+
+def open_by_shocks(shocks: Shocks, columns: Ints, horizon: int) -> Floats:
+    inner, outer = X["p"]
+    paces = [shocks.returns(columns, horizon, sds) for sds in (-outer, -inner, inner, outer)]
+    return np.sort(np.stack(paces, axis=-1) - shocks.returns(columns, horizon)[..., None])
+
+
+def distributions(panel: Panel, ensemble: Forecasts) -> Iterator[Distribution]:
+    """One an origin. In this order: the record gives each series' bounds, a delay stretches them,
+    a shock widens them, and the outer ones span what is in doubt."""
+    origins, tree = ensemble.origins, panel.hierarchy
+    related = related_series(panel, panel.history(), origins)
+    pools = np.zeros(tree.series_count, dtype=int)
+    for number, rows in enumerate(related):
+        pools[rows] = number
+    groups = np.array([*list(tree.groupings.values())[:-1], pools, pools])
+    stretch, shifts = (
+        doubts.stretch(panel, origins, ensemble.horizon),
+        doubts.other_outcomes(panel, origins),
+    )
+    lower, upper = series_limits(panel, origins)
+    for spell in panel.spells(origins):
+        learnt = Learnt.of(panel, ensemble, spell, related)
+        for at, number in enumerate(np.searchsorted(origins, spell)):
+            bounds = learnt.bounds[:, at] * stretch[:, number, :, None]
+            ordinary = Distribution(
+                int(origins[number]),
+                ensemble.values[:, number],
+                np.insert(bounds, MEDIAN, 0.0, axis=-1),
+                (lower[number], upper),
+                groups,
+                np.pad(learnt.loadings[:, at], ((0, 0), (0, 0), (0, 1))),
+                learnt.correlations[:, at],
+            )
+            yield widened(centred(ordinary, panel), learnt.of_shock[:, at], shifts[:, number])
+
+
+def centred(distribution: Distribution, panel: Panel) -> Distribution:
+    """The series' own errors cancel in a total, but for their means, which a skew sets apart from
+    the forecasts. So their medians give way, and the total stays around its forecast."""
+    if not panel.structure.total:
+        return distribution
+    knots, common = distribution.knots.copy(), distribution.loadings[..., -2] ** 2
+    weights = panel.hierarchy.weights.at(np.array([distribution.origin]))
+    parts = np.nan_to_num(weights * (knots[..., -1] - knots[..., 0]))
+    cancelling = (1 - common) * (1 - ratio((parts**2).sum(axis=0), parts.sum(axis=0) ** 2))
+    means = distribution.quantiles(even_levels(20)).mean(axis=-1)
+    medians = np.nan_to_num(-means * cancelling / MEDIANS_PULL)
+    knots[..., MEDIAN] = medians.clip(knots[..., MEDIAN - 1], knots[..., MEDIAN + 1])
+    return replace(distribution, knots=knots)
+
+
+def widened(distribution: Distribution, of_shock: Floats, shifts: Floats) -> Distribution:
+    """What a shock or a doubt adds is shared by the series: it loads on the last factor."""
+    if not (of_shock.any() or shifts.any()):
+        return distribution
+    ordinary = np.delete(distribution.knots, MEDIAN, axis=-1)
+    bounds = SIDES * np.hypot(ordinary, of_shock)
+    bounds[..., 0] += MARGIN * np.minimum(shifts, 0)[:, None]
+    bounds[..., -1] += MARGIN * np.maximum(shifts, 0)[:, None]
+    kept = ratio(np.ptp(ordinary, axis=-1), np.ptp(bounds, axis=-1), 1.0)
+    loadings = distribution.loadings * kept[..., None]
+    loadings[..., -1] = np.sqrt(np.maximum(1 - kept**2, 0))
+    knots = np.insert(bounds, MEDIAN, distribution.knots[..., MEDIAN], axis=-1)
+    return replace(distribution, knots=knots, loadings=loadings)
+
+
+def with_missing_periods(distribution: Distribution, panel: Panel) -> Distribution:
+    """The last origin's, with steps for the estimates of the periods that some series lack."""
+    count = len(panel.values)
+    delays = panel.last_period - panel.last_observed[:count, None]
+    if not (longest := int(delays.max())):
+        return distribution
+    gone = np.maximum(delays + np.arange(1 - longest, 1), 0)
+    knots = distribution.knots[:, :1] * ((gone / (delays + 1)) ** doubts.GROWTH)[..., None]
+    shifts = doubts.other_outcomes(panel, panel.periods[-1:])[:, 0] * (delays[:, 0] > 0)
+    knots[:, -1, 0] = np.minimum(knots[:, -1, 0], MARGIN * shifts)
+    knots[:, -1, -1] = np.maximum(knots[:, -1, -1], MARGIN * shifts)
+    return replace(
+        distribution,
+        centres=np.hstack([panel.filled[:count, -longest:], distribution.centres]),
+        knots=np.hstack([knots, distribution.knots]),
+    )

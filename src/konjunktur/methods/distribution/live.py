@@ -1,0 +1,75 @@
+"""The published tables of the last origin: forecasts, averages, history and paths."""
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.arrays import Bools, Floats, Ints, Tables
+from konjunktur.calendar import QUARTER, YEAR
+from konjunktur.methods.distribution.averages import Averages
+from konjunktur.methods.distribution.reading import read
+from konjunktur.methods.seasonal import Adjustment
+from konjunktur.panel import Panel
+from konjunktur.paths import Distribution
+
+
+def live_forecasts(panel: Panel, stored: Tables) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each period's forecast, and the quarters' and years'. Before the forecasts, at horizons up
+    to 0, stand estimates of the last periods for each node that lacks them."""
+    tree, distribution = panel.hierarchy, Distribution.from_tables(stored, panel.series["id"])
+    horizons, observed = distribution.horizons, panel.last_observed[:, None] - panel.last_period
+    averages = Averages.of(panel.calendar, panel.last_period, horizons, [QUARTER, YEAR])
+    steps, sums = read(distribution, tree, averages.weights)
+    seen = Adjustment.of(panel.history(), tree, int(horizons[-1]))
+    # An estimate is compared with the last observation, and a forecast with the last period.
+    rise_above = seen.rise_above(horizons, np.where(horizons > 0, 0, observed))
+    forecasts = tidy(
+        panel,
+        tree.nodes,
+        panel.last_period + horizons,
+        horizons > observed,
+        horizon=np.broadcast_to(horizons, rise_above.shape),
+        forecast=steps.forecasts,
+        **steps.bounds,
+        adjusted=steps.forecasts - seen.season[:, -len(horizons) :],
+        p_rise=steps.chance_above(rise_above),
+    )
+    # Like its forecast, a parent's past is that of the children it has today.
+    past = tree.add_up(seen.values[: tree.series_count], panel.periods[-1:])
+    past = past[:, : len(panel.periods) + horizons[0] - 1]
+    means, earlier = (averages.means(past, steps.forecasts, back) for back in (0, 1))
+    periods = averages.table(
+        tree.nodes, panel.last_observed, sums.around(means), change_on_year=means - earlier
+    )
+    return forecasts, periods
+
+
+def adjusted_history(panel: Panel) -> pd.DataFrame:
+    """Every node's observed values, and the same without their season."""
+    tree, values = panel.hierarchy, panel.actuals
+    adjusted = values - Adjustment.of(panel.history(), tree).season
+    nodes = tree.nodes[["level", "id"]]
+    return tidy(panel, nodes, panel.periods, np.isfinite(values), value=values, adjusted=adjusted)
+
+
+def paths(panel: Panel, stored: Tables, count: int, seed: int) -> pd.DataFrame:
+    tree, distribution = panel.hierarchy, Distribution.from_tables(stored, panel.series["id"])
+    ahead = distribution.horizons > 0
+    series = np.repeat(distribution.centres[:, ahead, None], count, axis=2)
+    for rows, deviations in distribution.draws(count, seed):
+        series[rows] += deviations[:, ahead]
+    values = tree.add_up(series.clip(*distribution.limits), panel.periods[-1:])
+    periods, cells = panel.last_period + distribution.horizons[ahead], np.isfinite(values[..., 0])
+    one = tidy(panel, tree.nodes[["level", "id"]], periods, cells)
+    table = one.iloc[np.tile(one.index, count)].reset_index(drop=True)
+    table.insert(0, "path", np.arange(1, count + 1).repeat(len(one)))
+    return table.assign(value=values[cells].T.ravel())
+
+
+def tidy(
+    panel: Panel, nodes: pd.DataFrame, periods: Ints, cells: Bools, **arrays: Floats | Ints
+) -> pd.DataFrame:
+    """A row for each of the chosen cells of node x period."""
+    rows, at = np.nonzero(cells)
+    columns = {panel.calendar.unit: pd.array(panel.calendar.texts(periods), dtype="str")[at]}
+    columns |= {name: array[rows, at] for name, array in arrays.items()}
+    return nodes.iloc[rows].assign(**columns).reset_index(drop=True)

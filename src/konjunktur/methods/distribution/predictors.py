@@ -1,0 +1,78 @@
+"""What tells, at an origin, how far the outcome may lie on either side of the forecast."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from konjunktur.arrays import (
+    Floats,
+    fading_mean,
+    known_mean,
+    known_median,
+    lagged,
+    ratio,
+    trailing_mean,
+)
+from konjunktur.methods.distribution.record import GROWTH, Record
+
+# What a month keeps of each running mean.
+FAST, TURBULENCE, LEVEL, CYCLE, LONG_RUN = 0.7, 0.6, 0.97, 0.985, 0.995
+# In usual errors: the most that one error says of its own series, of the panel, of a direction,
+# and of the long run. Of the panel, no series says more than LONE_CAP times the median one.
+OWN_CAP, COMMON_CAP, DIRECTION_CAP, LONG_RUN_CAP, LONE_CAP = 10, 30, 4, 8, 6
+# The least that a spell without errors leaves of the turbulence.
+CALMEST = 0.2
+
+
+class Predictor(NamedTuple):
+    """A term of the logarithm of a bound's distance."""
+
+    values: Floats  # series x period
+    # Its coefficient before a panel's record is known, from fitting 17 panels together.
+    prior: float
+    by_horizon: bool = False  # It counts from not at all, one step ahead, to fully in a year.
+    signed: bool = False  # It widens one side, and narrows the other.
+
+
+def predictors(record: Record) -> list[Predictor]:
+    calendar, scales, values = record.calendar, record.scales, record.rule.values
+    news, ones = lagged(record.scores[..., 0], 1, np.nan), np.ones_like(scales)
+    # One series' last errors say less about the times than a whole panel's do.
+    panel = ones * len(scales) / (len(scales) + 2)
+
+    def turbulence(sizes: Floats, decay: float) -> Floats:
+        excess = fading_mean(np.nan_to_num(sizes - 1), calendar.decay(decay))
+        return np.log1p((1 - CALMEST) * excess)
+
+    def mean_so_far(values: Floats, decay: float) -> Floats:
+        parts = np.nan_to_num(values), np.isfinite(values)
+        return ratio(*(fading_mean(part, calendar.decay(decay)) for part in parts))
+
+    sizes = np.abs(news)
+    common = known_mean(np.minimum(sizes, LONE_CAP * np.fmax(known_median(sizes.T), 1)), 0, 1.0)
+    misses = np.nan_to_num(news).clip(-DIRECTION_CAP, DIRECTION_CAP).mean(axis=0, keepdims=True)
+
+    far = min(len(record.steps), calendar.year)
+    usual = scales * far**GROWTH
+    long_run = record.usual_size(far, LONG_RUN, usual, 2 * far, LONG_RUN_CAP)
+    growth = np.log(ratio(long_run, usual, 1.0)) * np.log(calendar.year) / np.log(max(far, 2))
+
+    size = trailing_mean(np.abs(values), calendar.year)
+    size_change = ratio(size, mean_so_far(np.abs(values), LEVEL), 1.0)
+    level = trailing_mean(values, calendar.year)
+    gap = level - mean_so_far(values, CYCLE)
+    relative = np.log(ratio(np.where(scales > 0, scales, np.nan), size, np.nan))
+    return [
+        Predictor(ones, 0.45),
+        Predictor(ones, -0.27, by_horizon=True),
+        Predictor(growth, 0.87, by_horizon=True),
+        Predictor(turbulence(np.minimum(sizes, OWN_CAP), FAST), 0.15),
+        Predictor(panel * turbulence(np.minimum(common, COMMON_CAP)[None], TURBULENCE), 0.3),
+        Predictor(np.log(size_change.clip(1 / 2, 2)), 0.5),
+        Predictor(np.nan_to_num(known_median(relative.T) - relative).clip(-1, 1), 0.15),
+        Predictor(np.arcsinh(ratio(gap, usual)), -0.08, by_horizon=True, signed=True),
+        Predictor(np.arcsinh(ratio(2 * record.rule.pace, scales)), 0, by_horizon=True, signed=True),
+        Predictor(
+            panel * fading_mean(misses, calendar.decay(FAST)), 0.22, by_horizon=True, signed=True
+        ),
+    ]

@@ -53,7 +53,7 @@ class Forecasts:
         return self.values.shape[2]
 
     def map(self, function: Callable[[Floats], Floats], **labels: pd.MultiIndex | Ints) -> Self:
-        """Apply `function` to the values and to each detail. New `nodes` or `origins` may follow."""
+        """Apply `function` to the values and each detail. New `nodes` or `origins` may follow."""
         details = {name: function(each) for name, each in self.details.items()}
         return replace(self, values=function(self.values), details=details, **labels)  # type: ignore[arg-type]
 

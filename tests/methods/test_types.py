@@ -45,7 +45,7 @@ def test_a_table_in_any_order_gives_the_same_forecasts(calendar, seed):
     for form in (table, table.astype(dict.fromkeys(["level", "id", "origin"], "str"))):
         found = by_model(form)["m"].select(NODES)
         assert (found.calendar, list(found.origins)) == (calendar, [5, 8, 9])
-        np.testing.assert_array_equal([found.values, found.bounds["lo_80"]], values)
+        np.testing.assert_array_equal([found.values, found.details["lo_80"]], values)
 
 
 def test_labels_are_checked():

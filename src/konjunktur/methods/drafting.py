@@ -32,6 +32,7 @@ def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
     if np.mean(np.nanmin(panel.believed, axis=1) > 0) >= 0.5:
         models |= {"pooled_log": {"transform": "log"}, "sarima_log": {"transform": "log"}}
     if length >= 5 * year:
+        models["cycle"] = {}
         models["var"] = {"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {}
         models["mlp" if count >= FEWEST_FOR_NETS else "auto_arima"] = {}
     return models

@@ -22,6 +22,8 @@ PACE_SD, MOST_GROWTH = 0.05, 0.1
 EVIDENCE_DECAY, HASTE_DECAY = 0.85, 0.75
 # Between these ages, what is left of a shock becomes the series' new level.
 YOUNG_MONTHS, OLD_MONTHS = YEAR, 2 * YEAR
+# A shock that has just come is often still building: the next period's pace is this much lower.
+ONSET = 0.2
 SETTLED = 0.1  # usual errors
 
 
@@ -32,12 +34,14 @@ class Shocks:
     remaining: Floats  # the distance from where the series would be without its shock
     pace: Floats  # the share of it that the next period is expected to take back
     pace_sd: Floats
+    is_fresh: Bools
     calendar: Calendar
 
     @classmethod
     def of(cls, rule: RuleOfThumb) -> Self:
         shocks, common = shock_parts(rule)
         remaining, pace, pace_sd = np.zeros((3, *shocks.shape))
+        is_fresh = np.zeros(shocks.shape, dtype=bool)
         account = Account(len(shocks), rule.calendar)
         for at in range(shocks.shape[1]):
             if account.remaining.any() or shocks[:, at].any():
@@ -47,7 +51,8 @@ class Shocks:
                 account.book(shocks[:, at], common[at], rule.excess[:, at], rule.noise[:, at])
                 remaining[:, at] = account.remaining * account.youth
                 pace[:, at], pace_sd[:, at] = account.pace
-        return cls(remaining, pace, pace_sd, rule.calendar)
+                is_fresh[:, at] = account.months == 0
+        return cls(remaining, pace, pace_sd, is_fresh, rule.calendar)
 
     def returns(self, columns: Ints, horizon: int, sds: float = 0.0) -> Floats:
         """The change that fading brings, as series x origin x horizon, at a pace so many standard
@@ -56,6 +61,7 @@ class Shocks:
         haste = self.calendar.decay(HASTE_DECAY) ** np.arange(horizon)
         lasting = np.minimum(now, prior_pace(self.calendar))
         paces = lasting + (now - lasting) * haste + sds * self.pace_sd[:, columns, None]
+        paces[..., 0] -= ONSET * self.is_fresh[:, columns]
         paces = np.where(paces < 0, paces * haste, np.minimum(paces, 1))
         return self.remaining[:, columns, None] * (np.cumprod(1 - paces, axis=2) - 1)
 

@@ -17,7 +17,8 @@ from konjunktur.arrays import (
 from konjunktur.calendar import YEAR, Calendar
 
 # In multiples of the mean absolute surprise: about three and four standard deviations.
-DRIFT_LIMIT, SHOCK_LIMIT = 3.75, 5.0
+COMMON_LIMIT = 4.0
+OWN_LIMIT = 5.0
 # With fewer changes than this a calendar month's median cannot tell a shock from the season.
 FEWEST_MONTHS = 3 * YEAR
 # Large surprises in one direction for longer than this are a trend.
@@ -28,7 +29,7 @@ def usual_changes(moves: Floats, calendar: Calendar) -> Floats:
     """The median change of each month or quarter of the year, plus the recent drift around it."""
     year = calendar.year
     seasonal = seasonal_medians(moves, year)
-    limit = DRIFT_LIMIT * typical_size(moves - seasonal)[:, None]
+    limit = COMMON_LIMIT * typical_size(moves - seasonal)[:, None]
     return seasonal + lagged(trailing_mean(np.clip(moves - seasonal, -limit, limit), year), 1)
 
 
@@ -46,8 +47,8 @@ def ordinary_changes(values: Floats, calendar: Calendar, together: bool = True) 
     surprises = surprises - trend
     if together:
         common = known_mean(surprises, 0)[None]
-        surprises = surprises * kept_share(common, SHOCK_LIMIT * typical_size(common))
-    surprises = surprises * kept_share(surprises, np.array(SHOCK_LIMIT))
+        surprises = surprises * kept_share(common, COMMON_LIMIT * typical_size(common))
+    surprises = surprises * kept_share(surprises, np.array(OWN_LIMIT))
     long_enough = np.isfinite(moves).sum(axis=1, keepdims=True) >= calendar.periods(FEWEST_MONTHS)
     return np.where(long_enough, usual + (trend + surprises) * size, moves)
 
@@ -57,7 +58,7 @@ def sustained(surprises: Floats, periods: int) -> Floats:
     trend = np.zeros_like(surprises)
     for sign in (1, -1):
         least = reduce(np.minimum, (lagged(sign * surprises, back) for back in range(periods)))
-        runs = np.where(least > SHOCK_LIMIT, least, 0.0)[:, ::-1]
+        runs = np.where(least > OWN_LIMIT, least, 0.0)[:, ::-1]
         if runs.any():
             trend += sign * reduce(np.maximum, (lagged(runs, b) for b in range(periods)))[:, ::-1]
     return trend

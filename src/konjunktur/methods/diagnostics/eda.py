@@ -31,7 +31,7 @@ def table_columns(calendar: Calendar) -> dict[str, list[str]]:
 
 
 def describe_series(panel: Panel) -> Tables:
-    """Tests, decomposition and autocorrelations, each led by level and id. Short series have no rows."""
+    """Tests, components and autocorrelations by level and id. Short series have no rows."""
     calendar, nodes = panel.calendar, panel.hierarchy.nodes[["level", "id"]].astype("category")
     values, ends = fill_gaps(panel.actuals, calendar), panel.columns(panel.last_observed) + 1
     season = Adjustment.of(panel.history(), panel.hierarchy).season

@@ -19,7 +19,8 @@ from konjunktur.methods.surprises import RuleOfThumb
 from konjunktur.panel import Panel
 from konjunktur.paths import KNOTS, Distribution, even_levels
 
-X = dict(p=(1.4, 3.0))
+# The bounds allow for a shock that fades so many standard deviations slower or faster.
+PACE_SDS = -3.0, -1.4, 1.4, 3.0
 SIDES = np.array([-1, -1, 1, 1])
 # The outer bound lies this far beyond another outcome, so that the parents' bounds span it too.
 MARGIN = 1.1
@@ -66,8 +67,7 @@ class Learnt:
 
 
 def open_by_shocks(shocks: Shocks, columns: Ints, horizon: int) -> Floats:
-    inner, outer = X["p"]
-    paces = [shocks.returns(columns, horizon, sds) for sds in (-outer, -inner, inner, outer)]
+    paces = [shocks.returns(columns, horizon, sds) for sds in PACE_SDS]
     return np.sort(np.stack(paces, axis=-1) - shocks.returns(columns, horizon)[..., None])
 
 

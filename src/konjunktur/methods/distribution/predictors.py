@@ -13,6 +13,7 @@ from konjunktur.arrays import (
     ratio,
     trailing_mean,
 )
+from konjunktur.calendar import YEAR
 from konjunktur.methods.distribution.record import GROWTH, Record
 
 # What a month keeps of each running mean.
@@ -22,6 +23,8 @@ FAST, TURBULENCE, LEVEL, CYCLE, LONG_RUN = 0.7, 0.6, 0.97, 0.985, 0.995
 OWN_CAP, COMMON_CAP, DIRECTION_CAP, LONG_RUN_CAP, LONE_CAP = 10, 30, 4, 8, 6
 # The least that a spell without errors leaves of the turbulence.
 CALMEST = 0.2
+# In usual errors a period. The skew of the panel's pace counts half after so many months.
+PACE_CAP, LEAST_SD, SKEW_MONTHS = 3, 0.02, 5 * YEAR
 
 
 class Predictor(NamedTuple):
@@ -62,12 +65,13 @@ def predictors(record: Record) -> list[Predictor]:
     level = trailing_mean(values, calendar.year)
     gap = level - mean_so_far(values, CYCLE)
     relative = np.log(ratio(np.where(scales > 0, scales, np.nan), size, np.nan))
+    skew, heading = cycle_shape(record)
     return [
         Predictor(ones, 0.45),
         Predictor(ones, -0.27, by_horizon=True),
         Predictor(growth, 0.87, by_horizon=True),
         Predictor(turbulence(np.minimum(sizes, OWN_CAP), FAST), 0.15),
-        Predictor(panel * turbulence(np.minimum(common, COMMON_CAP)[None], TURBULENCE), 0.3),
+        Predictor(panel * turbulence(np.minimum(common, COMMON_CAP)[None], TURBULENCE), 0.45),
         Predictor(np.log(size_change.clip(1 / 2, 2)), 0.5),
         Predictor(np.nan_to_num(known_median(relative.T) - relative).clip(-1, 1), 0.15),
         Predictor(np.arcsinh(ratio(gap, usual)), -0.08, by_horizon=True, signed=True),
@@ -75,4 +79,21 @@ def predictors(record: Record) -> list[Predictor]:
         Predictor(
             panel * fading_mean(misses, calendar.decay(FAST)), 0.22, by_horizon=True, signed=True
         ),
+        Predictor(ones * skew, 0.2, by_horizon=True, signed=True),
+        Predictor(ones * skew * heading, 0.15),
     ]
+
+
+def cycle_shape(record: Record) -> tuple[Floats, Floats]:
+    """By period: which way the panel has moved faster, from -1 to 1, and its pace beside its usual.
+
+    Unemployment rises fast and employment falls fast. That way lies the risk, most of all once the
+    panel is heading there.
+    """
+    pace = ratio(record.rule.pace, record.scales).mean(axis=0).clip(-PACE_CAP, PACE_CAP)
+    count = np.arange(1, len(pace) + 1)
+    mean, second, third = (np.cumsum(pace**power) / count for power in (1, 2, 3))
+    sd = np.sqrt(np.maximum(second - mean**2, 0)) + LEAST_SD
+    skewness = (third - 3 * mean * second + 2 * mean**3) / sd**3
+    trust = count / (count + record.calendar.periods(SKEW_MONTHS))
+    return trust * np.tanh(skewness), np.arcsinh((pace - mean) / sd)

@@ -10,7 +10,7 @@ from konjunktur.calendar import Calendar
 from konjunktur.models.movements import Movements
 from konjunktur.models.pooled.huber import huber_ridge
 from konjunktur.models.pooled.inputs import Columns, Momentum
-from konjunktur.models.shocks import SHOCK_LIMIT
+from konjunktur.models.shocks import OWN_LIMIT
 
 # The mean has one observation a period, so it is drawn toward a rule of thumb: this share of the
 # recent surprises, of the year's drift and of their direction carries on, and fades by DAMPING a
@@ -66,7 +66,7 @@ class CommonRule:
         usual = np.clip(inputs, -self.limits, self.limits) @ self.coefficients
         last = np.array([columns[name] for name in ("surprise", "surprise_1", "surprise_2")])
         lasting = np.maximum(last.min(axis=0), 0) + np.minimum(last.max(axis=0), 0)
-        return np.where(np.abs(lasting) > SHOCK_LIMIT, self.carried * lasting, usual)
+        return np.where(np.abs(lasting) > OWN_LIMIT, self.carried * lasting, usual)
 
 
 def fit_common(

@@ -176,6 +176,12 @@
   versioned: true
   metadata: {kedro-viz: {layer: evaluation}}
 
+"{study}.covariate_gains":
+  type: konjunktur.project.datasets.TableDataset
+  filepath: data/07_model_output/{study}/covariate_gains.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: evaluation}}
+
 "{study}.spf_comparison":
   type: konjunktur.project.datasets.TableDataset
   filepath: data/07_model_output/{study}/spf_comparison.parquet

@@ -1,12 +1,22 @@
-# The main job. For newer data, change `data.file`.
+# The main job. With `--env live` it fetches the months since the pinned file.
 de_kreise:
   horizon: 3
   data:
     file: download:de/main_data.csv
+    bundesagentur: https://statistik.arbeitsagentur.de
     regions: kreise
     level: kreis
     total: Germany
     upper_limit: 100
+  covariates:
+    # The survey comes out at the end of its own month, as the Kreise's figures do.
+    employment_expectations:
+      file: download:eu/main_indicators_nace2.xlsx
+      sheet: MONTHLY
+      value_column: DE.EEI
+      transform: difference
+      release_lag: 0
+    summer_holidays: {file: "calendar:de_summer_holidays", known_ahead: true}
   map: {file: download:de/vg2500_krs.shp, key: ARS}
   backtest: {start: 2014-12, score_from: 2017-12}
   clusterings:
@@ -34,4 +44,5 @@ de_kreise:
     credits:
       - "Rates: © Statistik der Bundesagentur für Arbeit, via DSSGxUK/bmwi. The forecasts are own calculations."
       - "Structural features: via DSSGxUK/bmwi, in part infas 360."
+      - "Employment Expectations Indicator: European Commission, DG ECFIN. Its history is one late vintage, back-cast in 2020, which flatters the backtest."
       - "Boundaries: © GeoBasis-DE / BKG 2021."

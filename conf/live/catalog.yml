@@ -1,7 +1,9 @@
-# With `--env live`, each source that names a `fred` series is fetched from FRED.
-"{study}.raw": &fred
-  type: konjunktur.project.boundaries.FredDataset
-  client: {timeout: 20, attempts: 4}
+# With `--env live`, a source's `fred` series or `url` takes the place of its file, and the
+# Bundesagentur's issues are laid over the data.
+"{study}.raw": &live
+  type: konjunktur.project.boundaries.LiveDataset
+  client: {timeout: 20, attempts: 10, pause: 2}
+  pace: 20  # seconds between two issues
   metadata: {kedro-viz: {layer: raw}}
 
-"{study}.raw_references": *fred
+"{study}.raw_references": *live

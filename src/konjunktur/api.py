@@ -9,6 +9,7 @@ import pandas as pd
 from konjunktur.errors import UserError, suggestion
 from konjunktur.evaluation.calibration import calibrate
 from konjunktur.evaluation.cells import collect_backtest
+from konjunktur.evaluation.gains import covariate_gains
 from konjunktur.evaluation.outside import compare_outside
 from konjunktur.evaluation.scoring import score
 from konjunktur.evaluation.spf import compare_spf
@@ -35,7 +36,9 @@ from konjunktur.study.inputs import Data
 
 NAME = "forecast"
 # Keywords that stand for a setting inside one of a study's sections.
-SECTIONS = dict.fromkeys(Data.model_fields.keys() - {"file", "fred"}, "data") | {
+SECTIONS = dict.fromkeys(
+    Data.model_fields.keys() - {"file", "fred", "url", "bundesagentur"}, "data"
+) | {
     "origins": "backtest",
     "title": "report",
     "unit": "report",
@@ -157,6 +160,11 @@ def run_stages(study: Study, files: Files) -> dict[str, Any]:
             parents |= forecast_parents(panel, schedule, training, study.compute)
         reconciled |= reconcile(panel, training, base, *clusters)
     models |= reconciled
+    if judge := study.covariates_judge:
+        clusters = [made[f"clusters_{name}"] for name in judge.clusterings]
+        made["covariate_gains"] = covariate_gains(
+            panel, schedule, judge, study.compute, models, *clusters
+        )
     study.compute.open_cache().trim()
 
     averages, made["weights"] = combine_members(

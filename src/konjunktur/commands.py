@@ -59,7 +59,7 @@ def main(context: click.Context) -> None:
 @click.argument("study", required=False)
 @out_option
 @set_option
-@click.option("--env", help="Kedro environment: 'live' fetches the US data from FRED.")
+@click.option("--env", help="Kedro environment: 'live' fetches today's data from its publishers.")
 def run(study: str | None, out: Path | None, changes: dict[str, str], env: str | None) -> None:
     """Run a STUDY, given by name or as a study file. Without one, run the two shipped studies."""
     from konjunktur.project.running import chosen_studies, run_studies
@@ -93,6 +93,8 @@ def run(study: str | None, out: Path | None, changes: dict[str, str], env: str |
 @click.option("--id-column", help="The column of series ids.")
 @click.option("--date-column", help="The column of dates.")
 @click.option("--value-column", help="The column of values.")
+@click.option("--weight-column", help="The column of each month's labour force, or other weight.")
+@click.option("--count-column", help="The column of the rate's numerator, such as the unemployed.")
 @click.option(
     "--where",
     multiple=True,
@@ -131,6 +133,8 @@ def forecast(
     means: bool,
     accept: tuple[str, ...],
     unit: str,
+    weight_column: str | None,
+    count_column: str | None,
     changes: dict[str, str],
     **reading: Any,
 ) -> None:
@@ -157,6 +161,8 @@ def forecast(
         "series": str(series.absolute()) if series else None,
         "aggregate": "sum" if sums else "mean" if means else None,
         "accept": list(accept) or None,
+        "weights": {"value_column": weight_column} if weight_column else None,
+        "counts": {"value_column": count_column} if count_column else None,
         **reading,
     }
     given = {

@@ -129,8 +129,11 @@ class Hierarchy:
 
     def sizes(self, periods: Ints) -> Floats:
         """What turns a node's value into a count that adds up, shaped like `Weights.at`."""
-        weights = self.weights.at(periods)
-        sizes = np.concatenate([weights, self.membership @ weights])
+        return self.sizes_by(self.weights.at(periods))
+
+    def sizes_by(self, weights: Floats) -> Floats:
+        parents = self.membership @ weights.reshape(len(weights), -1)
+        sizes = np.concatenate([weights, parents.reshape(-1, *weights.shape[1:])])
         return np.sign(sizes) if self.sums else sizes
 
     def shares(self, period: int) -> sparse.csc_array:
@@ -143,8 +146,11 @@ class Hierarchy:
 
         An unknown child leaves its parents unknown, once it has started.
         """
-        count, parts = self.series_count, [values]
-        sizes = np.expand_dims(self.sizes(periods), tuple(range(2, values.ndim)))
+        weights = np.expand_dims(self.weights.at(periods), tuple(range(2, values.ndim)))
+        return self.add_up_by(values, weights)
+
+    def add_up_by(self, values: Floats, weights: Floats) -> Floats:
+        count, parts, sizes = self.series_count, [values], self.sizes_by(weights)
         started = np.where(sizes[:count] > 0, values, 0.0) if self.groupings else values
         for level, groups in self.groupings.items():
             rows = self.levels[level]

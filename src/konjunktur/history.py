@@ -1,6 +1,6 @@
 """All that a model may see at an origin."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -42,6 +42,8 @@ class History:
     revisions: tuple[Revision, ...] = ()
     # Whether the series' levels compare, as those do that a parent averages.
     comparable: bool = False
+    # Covariates as series x period. One that is known ahead has columns beyond the origin.
+    regressors: dict[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, values: Floats, origin: int = 0, calendar: Calendar = MONTHLY) -> Self:
@@ -58,11 +60,13 @@ class History:
         return np.isfinite(self.values).sum(axis=1)
 
     def until(self, origin: int) -> Self:
-        known = slice(max(self.values.shape[1] - (self.origin - origin), 0))
+        unknown = min(self.origin - origin, self.values.shape[1])
+        known = slice(self.values.shape[1] - unknown)
         return replace(
             self,
             values=self.values_before_revisions(after=origin)[:, known],
             covariates=self.covariates[:, known],
+            regressors={name: x[:, : x.shape[1] - unknown] for name, x in self.regressors.items()},
             origin=origin,
             revisions=tuple(each for each in self.revisions if each.origin <= origin),
         )
@@ -85,6 +89,7 @@ class History:
             self,
             values=self.values[:, kept],
             covariates=self.covariates[:, kept],
+            regressors={name: x[:, np.sum(~kept) :] for name, x in self.regressors.items()},
             revisions=tuple(
                 each.select(each.periods >= period, each.rows) for each in self.revisions
             ),
@@ -98,7 +103,9 @@ class History:
             each.select(new_rows[each.rows] >= 0, new_rows[each.rows]) for each in self.revisions
         )
         revisions = tuple(each for each in moved if len(each.rows))
-        return replace(self, values=self.values[rows], groups=groups, revisions=revisions)
+        regressors = {name: each[rows] for name, each in self.regressors.items()}
+        chosen = replace(self, values=self.values[rows], groups=groups)
+        return replace(chosen, revisions=revisions, regressors=regressors)
 
     def with_values(self, values: Floats) -> Self:
         return replace(self, values=values, revisions=())

@@ -10,7 +10,7 @@ import pandas as pd
 
 from konjunktur.arrays import Floats, Ints, Tables, lagged
 from konjunktur.calendar import MONTHLY, Calendar
-from konjunktur.covariates import by_period
+from konjunktur.covariates import by_period, by_series, covariate_table
 from konjunktur.forecasts import positions
 from konjunktur.gaps import fill_gaps
 from konjunktur.hierarchy import Hierarchy, Weights
@@ -30,6 +30,7 @@ class Structure(Settings):
     total: str | None = None  # The top's name; a panel without one has no hierarchy.
     sums: bool = False
     year_on_year: bool = False
+    has_counts: bool = False  # The weights are a labour force, of which the values are per cent.
     may_be_negative: bool = False
     upper_limit: float | None = None
 
@@ -39,9 +40,10 @@ class Panel:
     values: Floats  # series x period, as read, NaN where nothing was observed
     last_period: int
     series: pd.DataFrame  # id, name, weight, parents and features, sorted by id
-    covariates: pd.DataFrame  # name, month, released, value
+    covariates: pd.DataFrame  # name, month, released, value, level, id
     structure: Structure
     suspects: Suspects = field(default_factory=lambda: Suspects.of([]))
+    labour_force: Floats | None = None  # series x period, where the weights change
 
     @property
     def calendar(self) -> Calendar:
@@ -58,6 +60,8 @@ class Panel:
     @cached_property
     def weights(self) -> Weights:
         started = np.maximum.accumulate(np.isfinite(self.values), axis=1)
+        if self.labour_force is not None:
+            return Weights(self.labour_force * started, int(self.periods[0]))
         last_start = np.argmax(started.all(axis=0))
         fixed = self.series["weight"].to_numpy(float)[:, None]
         return Weights(fixed * started[:, : last_start + 1], int(self.periods[0]))
@@ -135,12 +139,25 @@ class Panel:
         return self.hierarchy.add_up(fill_gaps(self.target, self.calendar), self.periods)
 
     def outcomes(self, origins: Ints, horizon: int, target: Floats | None = None) -> Floats:
-        """What came after each origin, as node x origin x horizon. Like its forecast, a parent's
-        outcome is that of the children that had started by the origin."""
+        """What came after each origin, as node x origin x horizon. A parent's outcome has the
+        weights of its own period but, like its forecast, the children that the origin knew."""
         target = self.target if target is None else target
         padded = np.pad(target, ((0, 0), (0, horizon)), constant_values=np.nan)
         ahead = self.columns(origins)[:, None] + np.arange(1, horizon + 1)
-        return self.hierarchy.add_up(padded[:, ahead], origins)
+        if self.labour_force is None:
+            return self.hierarchy.add_up(padded[:, ahead], origins)
+        weights = self.labour_force[:, np.minimum(ahead, len(self.periods) - 1)]
+        weights = weights * (self.weights.at(origins) > 0)[..., None]
+        return self.hierarchy.add_up_by(padded[:, ahead], weights)
+
+    def like_for_like(self, values: Floats) -> Floats:
+        """Node x period, without the periods in which a parent had other children than today."""
+        whole = self.hierarchy.add_up(values[: len(self.values)], self.periods[-1:])
+        return np.where(np.isnan(whole), np.nan, values)
+
+    def counts(self, values: Floats, periods: Ints) -> Floats:
+        """The persons behind every node's rates, by the labour force of these periods."""
+        return values * self.hierarchy.sizes(periods) / 100
 
     def history(self, view: View | None = None) -> History:
         """The target, or another view of the values, as each origin saw it, with the covariates."""
@@ -165,13 +182,17 @@ class Panel:
         comparable = bool(self.structure.total) and not self.structure.sums
         return replace(history, revisions=changed, comparable=comparable)
 
+    def regressors(self, horizon: int) -> dict[str, Floats]:
+        return by_series(self.covariates, self.hierarchy, self.calendar, self.periods, horizon)
+
     @property
     def observations(self) -> pd.DataFrame:
         """The values as a tidy table of id, period and value."""
         cells = pd.MultiIndex.from_product(
             [self.series["id"], self.calendar.texts(self.periods)], names=["id", self.calendar.unit]
         )
-        return pd.DataFrame({"value": self.values.ravel()}, cells).reset_index()
+        weights = {} if self.labour_force is None else {"weight": self.labour_force.ravel()}
+        return pd.DataFrame({"value": self.values.ravel(), **weights}, cells).reset_index()
 
     def tables(self) -> Tables:
         suspects = self.suspects.table(self.series["id"], self.calendar)
@@ -186,10 +207,18 @@ class Panel:
     def from_tables(cls, tables: Tables) -> Self:
         structure = Structure.model_validate_json(tables["structure"]["json"].item())
         calendar, series = structure.calendar, tables["series"]
-        wide = tables["observations"].pivot(index="id", columns=calendar.unit, values="value")
-        values = np.ascontiguousarray(wide.to_numpy()[positions(wide.index, series["id"])])
+        wide = tables["observations"].pivot(index="id", columns=calendar.unit)
+        rows = positions(wide.index, series["id"])
+        arrays = {
+            name: np.ascontiguousarray(wide[name].to_numpy()[rows])
+            for name in wide.columns.unique(0)
+        }
+        last, covariates = (
+            calendar.parse(wide.columns[-1][1]),
+            covariate_table([tables["covariates"]]),
+        )
         panel = cls(
-            values, calendar.parse(wide.columns[-1]), series, tables["covariates"], structure
+            arrays["value"], last, series, covariates, structure, labour_force=arrays.get("weight")
         )
         if (suspects := tables.get("suspects")) is None:
             return panel

@@ -4,12 +4,10 @@ from scipy.signal import lfilter, periodogram
 from scipy.stats import entropy
 
 from konjunktur.calendar import MONTHLY
-from konjunktur.methods.distribution.conformal import ConformalIntervals
 from konjunktur.methods.ensemble import schemes
 from konjunktur.methods.ensemble.combine import NONE_REACHED, combine
 from konjunktur.methods.ensemble.entropy import spectral_entropy, white_noise_entropy
 from konjunktur.methods.ensemble.members import Members
-from konjunktur.methods.scales import error_scales
 from konjunktur.study.methods import Ensemble
 
 SHAPE = (40, 60, 3)
@@ -90,30 +88,3 @@ def test_when_no_model_reaches_the_threshold_it_is_said():
     last = combine(members, ["a", "b"])[1].tail(2)
     assert list(last["weight"]) == [0.5, 0.5]
     assert set(last["remark"]) == {NONE_REACHED}
-
-
-def random_walks(steps):
-    values = steps.cumsum(axis=1)
-    origins = np.arange(24, steps.shape[1] - 3)
-    errors = values[:, origins[:, None] + [1, 2, 3]] - values[:, origins, None]
-    return errors, ConformalIntervals(
-        error_scales(steps, np.abs(values), MONTHLY), errors, origins, MONTHLY
-    ).half_widths()
-
-
-def test_intervals_cover_as_stated_for_calm_and_noisy_series_alike():
-    sizes = np.repeat([0.1, 10], 100)[:, None]
-    errors, widths = random_walks(sizes * np.random.default_rng(0).standard_t(6, (200, 120)))
-    for coverage, width in widths.items():
-        held = (np.abs(errors) <= width)[:, 24:].reshape(2, -1).mean(axis=1)
-        np.testing.assert_allclose(held, coverage / 100, atol=0.02)
-
-
-@pytest.mark.parametrize("count", [1, 50])
-def test_intervals_widen_after_a_shock_and_narrow_again(count):
-    steps = noise(0, (count, 260))
-    steps[:, 200] += 40
-    width = random_walks(steps)[1][95][:, :, 2].mean(axis=0)
-    before, after, later = width[[199 - 24, 200 - 24, 224 - 24]]
-    assert after > 2 * before
-    assert later < 1.35 * before

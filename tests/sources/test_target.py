@@ -168,7 +168,7 @@ def test_the_agencys_workbook():
 def test_a_newer_file_of_400_kreise_keeps_the_register():
     files = {name: Files().read(name) for name in kreise.FILES}
     ids = list(kreise.by_kreis(files[kreise.INDEX]).index)
-    before = kreise.kreis_table(files, {}).table.set_index("id")["weight"]
+    before = kreise.kreis_table(files)["weight"]
     ids.remove("16056")
     plain = pd.DataFrame(5.0, [int(key) for key in ids], ["2024-01", "2024-02", "2024-03"]).to_csv()
     for content in (agency_workbook(ids), plain.encode()):
@@ -193,7 +193,8 @@ def test_a_quarterly_covariate_is_carried_forward_from_its_release():
     assert values["2020-03":"2020-07"].tolist() == pytest.approx(
         [np.nan, 10, 10, 10, -11], nan_ok=True
     )
-    assert values["2021-06"] == 0
+    assert values["2021-03"] == 0
+    assert values["2021-04":].isna().all()
     assert list(notes["kind"]) == ["stale_covariate"]
     history = panel.history().until(MONTHLY.parse("2020-06"))
     assert history.covariates[0, -1] == 10

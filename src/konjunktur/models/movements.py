@@ -76,6 +76,7 @@ class Movements:
     season: Season  # the change that earlier years lead one to expect
     season_shift: Season  # recent years' season less the long-run one
     last_year: Season  # last year's season less recent years'
+    season_trust: Floats  # as a column: the share of its season that is expected of a series
 
     @classmethod
     def of(cls, history: History, scale: Floats) -> Self:
@@ -89,10 +90,12 @@ class Movements:
         drift = np.where(early, np.take_along_axis(drift, first_year, axis=1), drift)
         detrended = moves - drift
         latest, fast, slow = (earlier_years(detrended, year, decay) for decay in (0.0, FAST, SLOW))
-        season = (fast + slow) / 2
-        trust = season_weight(detrended, season)
-        seasons = (Season(trust * each, year) for each in (season, fast - slow, latest - fast))
-        return cls(history, scale, moves, drift, *seasons)
+        blend = (fast + slow) / 2
+        trust = season_weight(detrended, blend)
+        season, shift, last_year = (
+            Season(trust * x, year) for x in (blend, fast - slow, latest - fast)
+        )
+        return cls(history, scale, moves, drift, season, shift, last_year, trust)
 
     @property
     def calendar(self) -> Calendar:

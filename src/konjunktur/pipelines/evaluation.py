@@ -1,9 +1,10 @@
 from konjunktur.evaluation.calibration import calibrate
 from konjunktur.evaluation.cells import collect_backtest
+from konjunktur.evaluation.gains import covariate_gains
 from konjunktur.evaluation.outside import compare_outside
 from konjunktur.evaluation.scoring import score
 from konjunktur.evaluation.spf import compare_spf
-from konjunktur.pipelines.wiring import Step, forecast_datasets
+from konjunktur.pipelines.wiring import Step, cluster_datasets, forecast_datasets
 from konjunktur.study import Study
 
 
@@ -18,6 +19,10 @@ def steps(study: Study) -> list[Step]:
             ["leaderboard", "significance", "errors"],
         ),
     ]
+    if judge := study.covariates_judge:
+        inputs = ["panel", "schedule", f"params:training.{judge.name}", "params:compute"]
+        inputs += [f"predictions_{judge.name}", *cluster_datasets(judge)]
+        wired.append(Step(covariate_gains, inputs, "covariate_gains"))
     if study.spf:
         inputs = ["panel", "survey", "params:spf", "params:models", *forecasts]
         wired.append(Step(compare_spf, inputs, "spf_comparison"))

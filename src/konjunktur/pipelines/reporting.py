@@ -25,6 +25,7 @@ def steps(study: Study) -> list[Step]:
         "raw_references": study.map or study.outside or study.spf,
         "shapes": study.map,
         "structure": study.covariates,
+        "covariate_gains": study.covariates_judge,
         "outside": study.outside,
         "outside_comparison": study.outside,
         "spf_comparison": study.spf,

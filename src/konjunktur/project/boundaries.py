@@ -10,23 +10,23 @@ from pydantic import SecretStr
 
 from konjunktur.project.datasets import AtomicDataset
 from konjunktur.report.publishing import Publication, publish
-from konjunktur.sources.raw import Fred, Raw
+from konjunktur.sources.raw import Publishers, Raw
 
 
 class RawDataset(AbstractDataset):
     """A study's input files. They are read once a run and never versioned; the panel is."""
 
     def __init__(
-        self, gather: Callable[[Fred | None], Raw], api_key: SecretStr, metadata: Any = None
+        self, gather: Callable[[Publishers | None], Raw], api_key: SecretStr, metadata: Any = None
     ) -> None:
         self.gather, self.api_key, self.metadata = gather, api_key, metadata
 
-    def fred(self) -> Fred | None:
+    def publishers(self) -> Publishers | None:
         return None
 
     @cached_property
     def raw(self) -> Raw:
-        return self.gather(self.fred())
+        return self.gather(self.publishers())
 
     def load(self) -> Raw:
         return self.raw
@@ -41,17 +41,18 @@ class RawDataset(AbstractDataset):
         return {}
 
 
-class FredDataset(RawDataset):
-    """The same, with each source that names a `fred` series fetched from FRED."""
+class LiveDataset(RawDataset):
+    """The same, with what the study's publishers have today."""
 
-    def __init__(self, client: dict[str, Any] | None = None, **arguments: Any) -> None:
+    def __init__(self, client: dict[str, Any], pace: float, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.client = client or {}
+        self.client, self.pace = client, pace
 
-    def fred(self) -> Fred:
+    def publishers(self) -> Publishers:
         from konjunktur.sources.fred import FredClient
+        from konjunktur.sources.live import Live
 
-        return FredClient(self.api_key.get_secret_value(), **self.client).csv
+        return Live(FredClient(self.api_key.get_secret_value(), **self.client), self.pace)
 
 
 class PublishedDataset(AbstractDataset):

@@ -13,8 +13,11 @@ ABOUT_NOTES = {
     "counted_once": "Totals among the series, which are not added again",
     "behind": "Behind the others, so their last values are estimated",
     "late": "Starting late, and no part of their parents until then",
+    "estimated": "Joined across a boundary change, so the notes name months that are estimated",
+    "new_series": "New, and without features",
+    "odd_weight": "With a count or labour force that is missing or does not fit",
     "unmatched": "Without a match between the data, the table of series and the map",
-    "stale_covariate": "Covariates that are overdue, and carried forward",
+    "stale_covariate": "Covariates that have stopped or are missing, and are left out",
     "unused_covariate": "Covariates whose values after the data's end are not used",
 }
 # Of the kinds that change the forecast, the first few notes are given whole.

@@ -21,7 +21,7 @@ def lead(results: StudyResults) -> dict[str, Any]:
     first = results.of_node(results.headline).iloc[0]
     scores = results.ensemble_scores(node["level"]).sort_values("horizon")
     count = len(results.panel.values)
-    rising = results.by_node("forecast")[:count, 0] > results.nodes["latest"][:count]
+    rising = results.by_node("p_rise")[:count, 0] > 0.5
     return {
         "node": node,
         "first": first,

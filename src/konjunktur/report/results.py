@@ -43,6 +43,7 @@ class StudyResults:
     errors: Tables
     shapes: Tables | None = None
     structure: Tables | None = None
+    covariate_gains: pd.DataFrame | None = None
     outside: pd.DataFrame | None = None
     outside_comparison: pd.DataFrame | None = None
     spf_comparison: pd.DataFrame | None = None
@@ -108,12 +109,8 @@ class StudyResults:
         """The value a year before each forecast period, as node x horizon. A parent has none
         where it had other children then."""
         panel, horizon = self.panel, self.study.horizon
-        like_for_like = panel.hierarchy.add_up(
-            panel.target, np.full_like(panel.periods, panel.last_period)
-        )
-        padded = np.pad(
-            like_for_like, ((0, 0), (self.calendar.year, horizon)), constant_values=np.nan
-        )
+        past = panel.like_for_like(panel.actuals)
+        padded = np.pad(past, ((0, 0), (self.calendar.year, horizon)), constant_values=np.nan)
         return padded[:, len(panel.periods) :][:, :horizon]
 
     @cached_property

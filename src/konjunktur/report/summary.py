@@ -10,7 +10,7 @@ from rich.table import Table
 from konjunktur.calendar import Calendar
 from konjunktur.evaluation.leaderboard import over_all_horizons
 from konjunktur.forecasts import ENSEMBLE
-from konjunktur.report.words import Numerals, label
+from konjunktur.report.words import Numerals, label, percent
 from konjunktur.runtime.terminal import console, echo
 
 TOP_MODELS = 5
@@ -32,15 +32,27 @@ def print_summary(
     unit = manifest["settings"]["report"]["unit"]
     numerals = Numerals.suiting(headline["forecast"].abs().median(), unit)
     plain, period = numerals.plain, Calendar.of_columns(forecasts.columns).unit
+    has_counts = "count" in headline
     echo(f"\n{manifest['title']}: {headline['name'][0]}", "bold")
     print_table(
-        [label(period), "Forecast", "80% interval", "95% interval"],
+        [
+            label(period),
+            "Forecast",
+            "80% interval",
+            "95% interval",
+            "Adjusted",
+            "Rise",
+            *["Count"] * has_counts,
+        ],
         [
             [
                 getattr(row, period),
                 numerals.value(row.forecast),
                 f"{plain(row.lo_80)} to {plain(row.hi_80)}",
                 f"{plain(row.lo_95)} to {plain(row.hi_95)}",
+                plain(row.adjusted),
+                percent(row.p_rise),
+                *([f"{row.count:,.0f}"] if has_counts else []),
             ]
             for row in headline.itertuples()
         ],

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from konjunktur.evaluation.leaderboard import over_all_horizons
 from konjunktur.report.results import StudyResults
-from konjunktur.report.words import label, p_value, percent, period_name
+from konjunktur.report.words import counted, label, p_value, percent, period_name
 
 MOST_NOTES = 200
 
@@ -21,7 +20,15 @@ def headline(results: StudyResults) -> TextTable:
     plain, node = results.numerals.plain, results.headline
     rows = results.of_node(node)
     return TextTable(
-        [label(results.calendar.unit), "Forecast", "80% interval", "95% interval", "On the year"],
+        [
+            label(results.calendar.unit),
+            "Forecast",
+            "80% interval",
+            "95% interval",
+            "On the year",
+            "Adjusted",
+            "Chance of a rise",
+        ],
         [
             [
                 period_name(row.period),
@@ -29,6 +36,8 @@ def headline(results: StudyResults) -> TextTable:
                 f"{plain(row.lo_80)} to {plain(row.hi_80)}",
                 f"{plain(row.lo_95)} to {plain(row.hi_95)}",
                 results.numerals.signed(row.forecast - earlier),
+                plain(row.adjusted),
+                percent(row.p_rise),
             ]
             for row, earlier in zip(rows.itertuples(), results.year_earlier[node], strict=True)
         ],
@@ -72,17 +81,73 @@ def leaderboard(results: StudyResults) -> TextTable:
 
 
 def coverage(results: StudyResults) -> TextTable:
+    """By level and horizon, and then of the annual averages."""
+    plain, unit, tables = results.numerals.plain, results.calendar.unit, results.calibration
+    by_horizon = tables["by_horizon"].assign(
+        ahead=[counted(horizon, unit) for horizon in tables["by_horizon"]["horizon"]]
+    )
+    table = pd.concat([by_horizon, tables["years"].assign(ahead="Annual average")])
     rows = [
         [
             label(level),
-            results.numerals.plain(row.mae, 1),
+            row.ahead,
+            plain(row.mae, 1),
+            plain(row.crps, 1),
             percent(row.coverage_80),
             percent(row.coverage_95),
         ]
         for level in results.panel.hierarchy.levels
-        for row in over_all_horizons(results.ensemble_scores(), level).itertuples()
+        for row in table[table["level"] == level].itertuples()
     ]
-    return TextTable(["Level", "MAE", "In the 80% interval", "In the 95% interval"], rows)
+    headings = ["Level", "Ahead", "MAE", "CRPS", "In the 80% interval", "In the 95% interval"]
+    return TextTable(headings, rows, text_columns=2)
+
+
+def reliability(results: StudyResults) -> TextTable:
+    table = results.calibration["reliability"]
+    rows = [
+        [
+            f"{percent(row['from'])} to {percent(row['to'])}",
+            f"{row['cells']:,}",
+            *map(percent, (row["p_rise"], row["rose"])),
+        ]
+        for row in table[table["level"] == results.bottom].to_dict("records")
+    ]
+    return TextTable(["Chance given", "Forecasts", "Its mean", "Share that rose"], rows)
+
+
+def periods(results: StudyResults) -> TextTable:
+    plain, node = results.numerals.plain, results.nodes.iloc[results.headline]
+    table = results.periods
+    rows = [
+        [
+            period_name(row.period) if "-" in row.period else row.period,
+            str(row.known_months),
+            plain(row.forecast),
+            f"{plain(row.lo_80)} to {plain(row.hi_80)}",
+            results.numerals.signed(row.change_on_year),
+        ]
+        for row in table[
+            (table["level"] == node["level"]) & (table["id"] == node["id"])
+        ].itertuples()
+    ]
+    return TextTable(
+        ["Average of", "Months known", "Forecast", "80% interval", "On the year"], rows
+    )
+
+
+def covariate_gains(results: StudyResults, table: pd.DataFrame) -> TextTable:
+    plain = results.numerals.plain
+    rows = [
+        [
+            label(row.covariate),
+            plain(row.mae_without, 2),
+            plain(row.mae_with, 2),
+            f"{row.gain:+.1%}",
+        ]
+        for row in table.itertuples()
+    ]
+    return TextTable(["Covariate", "MAE without it", "MAE with it", "Gain"], rows)
 
 
 def errors_by_group(results: StudyResults) -> TextTable:

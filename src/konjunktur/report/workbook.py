@@ -17,7 +17,10 @@ HEADINGS = {
     "id": "ID",
     **{f"lo_{c}": f"{c}% from" for c in COVERAGES},
     **{f"hi_{c}": f"{c}% to" for c in COVERAGES},
-    **{name: name.upper() for name in ("mae", "sd", "rmse", "mape", "mase")},
+    **{f"count_lo_{c}": f"Count, {c}% from" for c in COVERAGES},
+    **{f"count_hi_{c}": f"Count, {c}% to" for c in COVERAGES},
+    **{name: name.upper() for name in ("mae", "sd", "rmse", "mape", "mase", "crps")},
+    "p_rise": "Chance of a rise",
 }
 EXCEL_ROWS = 1_048_575
 OTHER_SHEETS = ("rankings", "groups", "accuracy", "notes")
@@ -89,8 +92,9 @@ def write_sheet(book: Any, name: str, table: pd.DataFrame, decimals: int) -> Non
     heading = book.add_format({"bold": True, "font_color": "white", "bg_color": "#17365d"})
     for column, (title, cells) in enumerate(table.items()):
         numeric = pd.api.types.is_numeric_dtype(cells)
-        pattern = "#,##0" + ("." + "0" * decimals) * (decimals > 0 and cells.dtype.kind == "f")
-        pattern = "0%" if title.startswith("coverage") else pattern if numeric else "@"
+        has_decimals = decimals > 0 and cells.dtype.kind == "f" and not title.startswith("count")
+        pattern = "#,##0" + ("." + "0" * decimals) * has_decimals
+        pattern = "0%" if title.startswith(("coverage", "p_rise")) else pattern if numeric else "@"
         style = book.add_format({"num_format": pattern})
         text = HEADINGS.get(title, label(title))
         width = max(len(text) + 4, 10 if numeric else cells.str.len().fillna(0).max() + 2)

@@ -1,4 +1,4 @@
-"""The Bundesagentur für Arbeit's workbook of unemployment rates by Kreis.
+"""The Bundesagentur für Arbeit's one-off workbook of unemployment rates by Kreis.
 
 The layout comes from a description and is untested on a real workbook.
 """
@@ -14,22 +14,23 @@ from konjunktur.sources.reader.across import date_row
 from konjunktur.sources.reader.grid import Grid, grids
 from konjunktur.sources.reader.monthly import Monthly, read_grid
 from konjunktur.sources.reader.numbers import BadNumber, Numbers
+from konjunktur.sources.reader.table import plain
 from konjunktur.sources.series_table import SeriesTable
 from konjunktur.study.inputs import Source
 
 RATES = "alo quote"
 WEIGHTS = "bezugsgrösse"
-KREIS = r"(\d{5})\s+(.+)"
+KREIS = r"(\d{5})(?:000)?\s+(.+)"
 LAND = r"(\d{2})\s+(.+)"
 
 
 def sheet(name: str, content: bytes, wanted: str) -> Grid | None:
     sheets = grids(name, content).items()
-    return next((g for s, g in sheets if s.strip().casefold() == wanted.casefold()), None)
+    return next((g for s, g in sheets if plain(s) == plain(wanted)), None)
 
 
 def is_workbook(name: str, content: bytes, source: Source) -> bool:
-    rates = sheet(name, content, RATES) if (source.sheet or RATES).casefold() == RATES else None
+    rates = sheet(name, content, RATES) if plain(source.sheet or RATES) == RATES else None
     return rates is not None and bool(labelled_rows(rates, KREIS))
 
 

@@ -1,4 +1,4 @@
-"""Find and read the files that a study names: `shipped:NAME`, `download:NAME` or a path."""
+"""Read the files that a study names: a path, or `shipped:`, `download:` or `calendar:`."""
 
 import os
 from dataclasses import dataclass, field
@@ -9,10 +9,11 @@ from typing import Any
 
 from konjunktur.errors import UserError, suggestion
 from konjunktur.runtime.locations import SHIPPED, project_folder
+from konjunktur.sources.calendars import calendar_file
+from konjunktur.sources.retries import LARGEST_FILE, Client, RequestFailed
 
-LARGEST_FILE = 10**9
 MIRROR_VARIABLE = "KONJUNKTUR_DATA_MIRROR"
-TIMEOUT_SECONDS = 30
+TABLES = (".csv", ".tsv", ".txt", ".xls", ".xlsx", ".xlsm", ".ods", ".parquet", ".zip")
 
 
 @cache
@@ -33,9 +34,16 @@ class Files:
     def read(self, reference: str) -> bytes:
         if reference not in self.contents:
             scheme, _, name = reference.partition(":")
-            found = self.download(name) if scheme == "download" else read_path(locate(reference))
-            self.contents[reference] = found
+            maker = {"download": self.download, "calendar": calendar_file}.get(scheme)
+            self.contents[reference] = maker(name) if maker else read_path(locate(reference))
         return self.contents[reference]
+
+    def listed(self, reference: str) -> list[str]:
+        """A folder's tables, without hidden files and Excel's locks. Else the file itself."""
+        if reference in self.contents or not (folder := locate(reference)).is_dir():
+            return [reference]
+        paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in TABLES)
+        return [str(path) for path in paths if not path.name.startswith((".", "~$"))]
 
     def exists(self, reference: str) -> bool:
         scheme, _, name = reference.partition(":")
@@ -54,12 +62,15 @@ class Files:
 
         import pooch
 
+        def downloader(url: str, file: str, _: object) -> None:
+            client = Client()
+            Path(file).write_bytes(client.with_retries(lambda: client.get(url)))
+
         pooch.get_logger().setLevel("WARNING")
         try:
-            downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
             pooch.retrieve(url, checksum, target.name, target.parent, downloader=downloader)
-        except (OSError, ValueError) as error:
-            cause = "its checksum is wrong" if type(error) is ValueError else type(error).__name__
+        except (RequestFailed, OSError, ValueError) as error:
+            cause = "its checksum is wrong" if type(error) is ValueError else str(error)
             damaged = f" The copy at {mirrored} has the wrong checksum." * mirrored.is_file()
             raise UserError(
                 f"Cannot download {name} ({cause}).{damaged}\nFetch {url}\n"

@@ -34,7 +34,17 @@ def with_frames_as_files(settings: dict[str, Any], files: Files) -> dict[str, An
     if not isinstance(settings["data"]["file"], Frame | str | PathLike):
         raise UserError("The data must be a DataFrame, a Series or a path.")
     data = source("the frame", settings["data"])
-    changed = {"data": data | {"series": file("the table of series", data.get("series"))}}
+    data["series"] = file("the table of series", data.get("series"))
+    data["changes"] = file("the table of changes", data.get("changes"))
+    for key in ("weights", "counts"):
+        if (given := data.get(key)) is not None and (
+            not isinstance(given, dict) or "file" in given
+        ):
+            data[key] = source(f"the {key}", given)
+    if (updates := data.get("updates")) is not None:
+        listed = enumerate(updates if isinstance(updates, list | tuple) else [updates], start=1)
+        data["updates"] = [source(f"update {number}", each)["file"] for number, each in listed]
+    changed: dict[str, Any] = {"data": data}
     for key in ("covariates", "outside"):
         if isinstance(sources := settings.get(key), dict):
             changed[key] = {name: source(f"{key}.{name}", each) for name, each in sources.items()}

@@ -10,8 +10,9 @@ from konjunktur.notes import note_table
 from konjunktur.panel import Panel
 from konjunktur.runtime.terminal import echo
 from konjunktur.sources import kreise
+from konjunktur.sources.changes import read_changes
 from konjunktur.sources.covariates import read_covariates
-from konjunktur.sources.keys import find_node
+from konjunktur.sources.keys import find_node, match_keys
 from konjunktur.sources.outside import read_outside, read_spf
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.shapes import read_shapes
@@ -24,14 +25,21 @@ def ingest(raw: Raw, data: Data, covariates: dict[str, Covariate]) -> tuple[Pane
     target = read_target(raw, data)
     echo(f"Read {raw.content(data)[0]}: {target.description}")
     panel = target.panel
-    table, notes = read_covariates(raw, covariates, panel.calendar.last_month(panel.last_period))
+    table, notes = read_covariates(raw, covariates, panel)
     return replace(panel, covariates=table), {"notes": note_table(target.notes + notes)}
 
 
 def read_map(raw: Raw, panel: Panel, settings: Map, data: Data) -> Tables:
     """Each series' outline, and notes on shapes and series that do not match."""
-    ids = list(panel.series["id"])
-    paths, notes = read_shapes(raw, settings, ids, kreise.merged(ids) if data.regions else {})
+    ids, changes = panel.series["id"], list(kreise.CHANGES) if data.regions else []
+    changes += read_changes(data.changes, raw.files[data.changes]) if data.changes else []
+    current = match_keys({key for change in changes for key in (change.donor, change.heir)}, ids)
+    heirs = [(current.get(c.donor, c.donor), current[c.heir]) for c in changes if c.heir in current]
+    merged = {donor: heir for donor, heir in heirs if donor not in current.values()}
+    siblings = ids.groupby(panel.hierarchy.siblings).agg(list)[panel.hierarchy.siblings]
+    relatives = dict(zip(ids, siblings, strict=True)) if data.regions else {}
+    relatives |= {heir: [donor] for donor, heir in heirs}
+    paths, notes = read_shapes(raw, settings, list(ids), merged, relatives)
     return {"paths": paths, "notes": note_table(notes)}
 
 

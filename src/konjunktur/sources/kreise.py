@@ -1,11 +1,13 @@
 """Germany's Kreise: their names, Länder, labour force and structural features."""
 
 import io
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 
-from konjunktur.sources.series_table import SeriesTable
+from konjunktur.calendar import MONTHLY, month_number
+from konjunktur.notes import Note
+from konjunktur.sources.changes import Change
 
 INDEX = "download:de/index.csv"
 LABOUR_MARKET = "download:de/arbeitsmarktentwicklung.csv"
@@ -13,8 +15,15 @@ FEATURES = "download:de/df_final_stationary.csv"
 GROUPS = "download:de/categorical_groups.csv"
 FILES = [INDEX, LABOUR_MARKET, FEATURES, GROUPS]
 CATEGORICAL_FEATURES = 15
-# Eisenach joined the Wartburgkreis in July 2021.
-MERGED_INTO = {"16056": "16063"}
+CHANGES = [
+    Change(MONTHLY.parse("2021-07"), "16056", "16063"),  # Eisenach joins the Wartburgkreis.
+    Change(MONTHLY.parse("2023-01"), "16064", "16061"),  # Unstrut-Hainich-Kreis and Eichsfeld
+    # Hanau leaves the Main-Kinzig-Kreis, with about this share of its people.
+    Change(MONTHLY.parse("2026-01"), "06435", "06415", 0.23),
+]
+NEW_NAMES = {"06415": "Hanau"}
+# The labour force holds from May to April.
+REBASED_IN = 5
 # The features' coded columns, for which the groups' file has words.
 READABLE_AS = {
     "growing_/_shrinking_circles": "grow_shrink_cities",
@@ -30,28 +39,54 @@ SPELLING = {
 SPELLING |= {"restraunts": "restaurants", "forrest": "forest", "cemetry": "cemetery"}
 
 
-def kreis_table(files: Mapping[str, bytes], merged_into: Mapping[str, str]) -> SeriesTable:
-    """A merged Kreis hands its weight on."""
-    index, market, features, groups = (by_kreis(files[name]) for name in FILES)
-    unemployed = market.filter(regex=r"^kr_al_\d{6}$").sum(axis=1)
-    rates = market.filter(regex=r"^kr_alq_\d{6}$").sum(axis=1)
-    weight = 100 * unemployed / rates
-    for gone, successor in merged_into.items():
-        weight[successor] += weight[gone]
+def kreis_key(key: str) -> str:
+    """Keys may have lost their leading zero, or have a municipality's three more."""
+    if not key.isdecimal() or len(key) < 4:
+        return key
+    return key.zfill(8)[:5] if len(key) in (7, 8) and key.endswith("000") else key.zfill(5)
+
+
+def pinned_market(files: Mapping[str, bytes]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The counts and the rates, as Kreis x month."""
+    market = by_kreis(files[LABOUR_MARKET])
+    counts, rates = (
+        market.filter(regex=rf"^kr_{measure}_\d{{6}}$").rename(
+            columns=lambda title: month_number(int(title[-6:-2]), int(title[-2:]))
+        )
+        for measure in ("al", "alq")
+    )
+    return counts, rates
+
+
+def kreis_table(files: Mapping[str, bytes]) -> pd.DataFrame:
+    """The pinned register, by id."""
+    index, features, groups = (by_kreis(files[name]) for name in (INDEX, FEATURES, GROUPS))
+    counts, rates = pinned_market(files)
     table = pd.DataFrame(
         {
             "name": index["kreis"],
-            "weight": weight,
+            "weight": 100 * counts.sum(axis=1) / rates.sum(axis=1),
             "land": index["ags2"].astype(str).str.zfill(2),
             "land_name": index["bundesland"],
         }
     )
-    table = table.join(structural_features(features, groups)).copy()
-    return SeriesTable(table.rename_axis("id").reset_index(), ["land"])
+    return table.join(structural_features(features, groups)).rename_axis("id").copy()
 
 
-def merged(current: Collection[str]) -> dict[str, str]:
-    return {gone: successor for gone, successor in MERGED_INTO.items() if gone not in current}
+def with_new_kreise(
+    table: pd.DataFrame, ids: pd.Index, names: Mapping[str, str]
+) -> tuple[pd.DataFrame, list[Note]]:
+    """A Kreis that the register lacks joins its Land by its key. It has no features or weight."""
+    laender = table.groupby("land")["land_name"].first()
+    new = ids[ids.str.fullmatch(r"\d{5}") & ids.str[:2].isin(laender.index)].difference(table.index)
+    # A key that ends in 000 is a Land's, unless that Land is one Kreis and so in the register.
+    new = new[~new.str.endswith("000")]
+    rows = pd.DataFrame(
+        {"name": [(NEW_NAMES | dict(names)).get(key, key) for key in new], "land": new.str[:2]}, new
+    )
+    rows["land_name"] = rows["land"].map(laender)
+    notes = [Note("new_series", key, f"It is new, and joins {laender[key[:2]]}.") for key in new]
+    return (pd.concat([table, rows]).rename_axis("id") if len(new) else table), notes
 
 
 def by_kreis(content: bytes) -> pd.DataFrame:

@@ -14,13 +14,20 @@ from konjunktur.sources.raw import Raw
 from konjunktur.study.inputs import Map
 
 # Outlines are drawn on a square of this many units, with whole-number corners.
-CANVAS = 2000
+CANVAS, DOT_RADIUS = 2000, 13
 
 
 def read_shapes(
-    raw: Raw, settings: Map, ids: list[str], merged_into: dict[str, str]
+    raw: Raw,
+    settings: Map,
+    ids: list[str],
+    merged_into: dict[str, str],
+    relatives: dict[str, list[str]],
 ) -> tuple[pd.DataFrame, list[Note]]:
-    """An SVG path for each series that has a shape, and notes on what does not match."""
+    """An SVG path for each series that has a shape, and notes on what does not match.
+
+    One without a shape is a dot in the middle of its `relatives`, drawn last.
+    """
     shapes = open_layer(raw, settings)
     columns = [column for column in shapes if column != shapes.geometry.name]
     if settings.key and settings.key not in columns:
@@ -37,12 +44,19 @@ def read_shapes(
     notes = [
         Note("unmatched", shape, "This shape on the map has no series.")
         for shape in keys[key][owners.isna()].dropna().unique()
-    ] + [
-        Note("unmatched", series, "This series has no shape on the map.")
-        for series in pd.Index(ids).difference(list(matches[key].values()))
     ]
-    paths = pd.Series(svg_paths(shapes[owners.notna()]), owners.dropna().rename("id"), name="path")
-    return paths.groupby("id").sum().reset_index(), notes
+    drawn = pd.Series(on_canvas(shapes[owners.notna()]), owners.dropna().rename("id"))
+    paths, dots = drawn.map(svg_path).groupby("id").sum(), dict[str, str]()
+    for series in pd.Index(ids).difference(paths.index):
+        if (near := drawn[drawn.index.isin(relatives.get(series, []))]).size:
+            dots[series] = svg_path(dot_amid(near.to_numpy(), taken=len(dots)))
+        detail = (
+            "It has no shape, and is a dot on the map."
+            if near.size
+            else "This series has no shape on the map."
+        )
+        notes.append(Note("unmatched", series, detail))
+    return pd.DataFrame([*paths.items(), *dots.items()], columns=["id", "path"]), notes
 
 
 def open_layer(raw: Raw, settings: Map) -> Any:
@@ -64,7 +78,7 @@ def open_layer(raw: Raw, settings: Map) -> Any:
     return shapes[shapes.geom_type.isin(["Polygon", "MultiPolygon"])]
 
 
-def svg_paths(shapes: Any) -> list[str]:
+def on_canvas(shapes: Any) -> Any:
     import shapely
 
     west, south, east, north = shapes.total_bounds
@@ -73,9 +87,20 @@ def svg_paths(shapes: Any) -> list[str]:
     stretch = np.array([np.cos(np.radians((south + north) / 2)) if in_degrees else 1, -1])
     scale = stretch * CANVAS / max((east - west) * stretch[0], north - south)
     drawn = shapely.transform(shapes.geometry.to_numpy(), lambda xy: (xy - (west, north)) * scale)
-    paths = []
-    for shape in shapely.simplify(drawn, 1.0):
-        rings = shapely.get_rings(shapely.get_parts(shape))
-        corners = (shapely.get_coordinates(ring).round().astype(int)[:-1] for ring in rings)
-        paths.append("".join(f"M{' '.join(map(str, ring.ravel()))}Z" for ring in corners))
-    return paths
+    return shapely.simplify(drawn, 1.0)
+
+
+def dot_amid(shapes: Any, taken: int) -> Any:
+    """Beside the dots that there are, since these may have the same middle."""
+    import shapely
+
+    middle = shapely.geometrycollections(shapes).centroid
+    return shapely.Point(middle.x + 2.5 * DOT_RADIUS * taken, middle.y).buffer(DOT_RADIUS, 4)
+
+
+def svg_path(shape: Any) -> str:
+    import shapely
+
+    rings = shapely.get_rings(shapely.get_parts(shape))
+    corners = (shapely.get_coordinates(ring).round().astype(int)[:-1] for ring in rings)
+    return "".join(f"M{' '.join(map(str, ring.ravel()))}Z" for ring in corners)

@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Bools
+from konjunktur.arrays import Bools, known_median
 from konjunktur.covariates import covariate_table
 from konjunktur.errors import UserError, listing
 from konjunktur.notes import Note
 from konjunktur.panel import Panel, Structure
-from konjunktur.sources import bundesagentur, kreise, timing
+from konjunktur.sources import timing
 from konjunktur.sources.keys import match_keys
+from konjunktur.sources.layers import aligned
 from konjunktur.sources.raw import Raw
-from konjunktur.sources.reader import Monthly, read_monthly
-from konjunktur.sources.series_table import SeriesTable, read_series_table
+from konjunktur.sources.reader import Monthly
+from konjunktur.sources.readings import read_data
+from konjunktur.sources.series_table import SeriesTable
 from konjunktur.sources.suspicion import accepted_ids, suspect_notes, suspects_of
 from konjunktur.sources.totals import without_totals
 from konjunktur.study.inputs import Data
@@ -40,24 +42,26 @@ def read_target(raw: Raw, data: Data) -> Target:
 
 
 def parse_target(raw: Raw, data: Data) -> Target:
-    monthly, described = read_files(raw, data)
+    monthly, values, weights, described, weight, is_labour_force, notes = read_data(raw, data)
     name, calendar = raw.content(data)[0], monthly.calendar
-    values = monthly.by_period(name).loc[:, calendar.parse(data.start) if data.start else None :]
+    values = values.loc[:, calendar.parse(data.start) if data.start else None :]
     if values.empty:
         raise UserError(f"{name}: there are no values from {data.start} on.")
-    if data.regions:
-        values, described, notes = with_kreis_register(raw, values, described)
-    else:
-        notes = []
     if data.parents and not described:
         raise UserError("Parents need a table of series: --series ('series' in a study).")
-    has_total, sums = bool(described or data.aggregate), data.aggregate == "sum"
+    sums = data.aggregate == "sum"
+    has_total = bool(described or data.aggregate or (weights is not None and len(values) > 1))
     described = described or SeriesTable(pd.DataFrame({"id": values.index}), [])
-    described, weight = (described, None) if sums else described.with_weights(data.series or name)
     values, series, unmatched = matched(values, described.table, name, monthly.names)
+    if weights is not None:
+        weights = aligned(weights.ffill(axis=1).bfill(axis=1), values)
+        series = series.assign(weight=weights.iloc[:, -1].to_numpy())
+    if data.regions:
+        series, guessed = with_guessed_weights(series)
+        notes = notes + guessed
     accepted = accepted_ids(data.accept, values.index, name)
     values, unreported = timing.without_unreported(values, calendar, values.index.isin(accepted))
-    notes += unmatched + unreported
+    notes = notes + unmatched + unreported
     if data.derive:
         kept, too_new = timing.with_a_year(values, calendar)
         values, series, notes = values[kept], series[kept], notes + too_new
@@ -84,6 +88,12 @@ def parse_target(raw: Raw, data: Data) -> Target:
     panel, later_notes = current_panel(values, series, structure, accepted, name)
     if data.derive and not (len(panel.periods) > calendar.year and is_positive(panel)):
         raise UserError(f"{name}: a year-on-year rate needs over a year of positive values.")
+    if weights is not None:
+        by_period = weights.loc[panel.series["id"], panel.periods].to_numpy()
+        fixed = panel.series[["weight"]].to_numpy()
+        panel = replace(panel, labour_force=np.where(np.isnan(by_period), fixed, by_period))
+    if is_labour_force and (data.counts or is_per_cent(panel)):
+        panel = replace(panel, structure=structure.model_copy(update={"has_counts": True}))
     return Target(panel, notes + later_notes, describe(monthly, panel, weight))
 
 
@@ -115,44 +125,22 @@ def current_panel(
     ]
 
 
+def with_guessed_weights(series: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    """Of a new Kreis, a file of rates alone does not tell the size."""
+    usual = series.groupby("land")["weight"].transform("median")
+    detail = "Its labour force is unknown, and taken as the median of its Land's. Give 'counts'."
+    notes = [Note("odd_weight", key, detail) for key in series["id"][series["weight"].isna()]]
+    return series.assign(weight=series["weight"].fillna(usual)), notes
+
+
+def is_per_cent(panel: Panel) -> bool:
+    """A labour force may also weigh shares of 1, wages or changes, which count nobody."""
+    typical = known_median(panel.values.ravel())
+    return bool(1 < typical <= 100) and not panel.structure.may_be_negative
+
+
 def is_positive(panel: Panel) -> bool:
     return not (panel.believed <= 0).any()
-
-
-def read_files(raw: Raw, data: Data) -> tuple[Monthly, SeriesTable | None]:
-    described = None
-    if data.series:
-        described = read_series_table(
-            data.series, raw.files[data.series], data.parents, data.decimal
-        )
-    if bundesagentur.is_workbook(*raw.content(data)):
-        monthly, own = bundesagentur.read_workbook(*raw.content(data))
-        return monthly, described or own
-    known = list(described.table["id"]) if described else []
-    if data.regions:
-        known = list(kreise.by_kreis(raw.files[kreise.INDEX]).index)
-    return read_monthly(*raw.content(data), known), described
-
-
-def with_kreis_register(
-    raw: Raw, values: pd.DataFrame, own: SeriesTable | None
-) -> tuple[pd.DataFrame, SeriesTable, list[Note]]:
-    """A Kreis that has been merged is not behind: its successor's values include it."""
-    keys = values.index.str.zfill(5)
-    merged = kreise.merged(keys[values.iloc[:, -1].fillna(0) > 0])
-    register = kreise.kreis_table(raw.files, merged)
-    table = register.table
-    if own and "weight" in own.table:  # The workbook's labour force is the newer one.
-        newer = table["id"].map(own.table.set_index("id")["weight"])
-        table = table.assign(weight=newer.fillna(table["weight"]))
-    notes = [
-        Note("left_out", key, f"It is now part of {merged[key]}.") for key in keys if key in merged
-    ]
-    return (
-        values[~keys.isin(merged)],
-        register._replace(table=table[~table["id"].isin(merged)]),
-        notes,
-    )
 
 
 def matched(

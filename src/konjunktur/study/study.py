@@ -9,7 +9,7 @@ from konjunktur.models.arima.models import ArimaModel
 from konjunktur.models.pooled import Pooled
 from konjunktur.schema import problems
 from konjunktur.study.inputs import Inputs
-from konjunktur.study.methods import Methods
+from konjunktur.study.methods import Methods, Training
 from konjunktur.study.running import Compute, Report
 
 
@@ -21,7 +21,7 @@ class Study(Methods, Inputs):
     @property
     def parent_models(self) -> list[str]:
         """By default the first pooled regression and the first ARIMA among the members."""
-        if not (self.data.series or self.data.regions or self.data.aggregate):
+        if not self.data.has_total:
             return []
         if self.ensemble.parents is not None:
             return self.ensemble.parents
@@ -30,6 +30,15 @@ class Study(Methods, Inputs):
             for kind in (Pooled, ArimaModel)
         )
         return [names[0] for names in of_kinds if names]
+
+    @property
+    def covariates_judge(self) -> Training | None:
+        """The model whose errors tell what each covariate gains: a pooled member if possible."""
+        takers = [each for each in self.trainings() if getattr(each.model, "covariates", False)]
+        takers.sort(
+            key=lambda each: (each.name not in self.members, not isinstance(each.model, Pooled))
+        )
+        return takers[0] if takers and self.covariates else None
 
 
 def parse_study(name: str, settings: Any) -> Study:

@@ -54,12 +54,16 @@ class Block:
     def digests(self) -> dict[int, str]:
         """For each period, a hash of the history up to it."""
         history, first = self.history, int(self.history.periods[0])
-        columns = np.vstack([history.values_before_revisions(), history.covariates]).T
+        length, regressors = len(history.periods), history.regressors.values()
+        # A period's news of a regressor lies as far ahead as that is known.
+        rows = [history.values_before_revisions(), history.covariates]
+        columns = np.vstack([*rows, *(each[:, -length:] for each in regressors)]).T
         news = {period: column.tobytes() for period, column in enumerate(columns, start=first)}
         for each in history.revisions:
             news[each.origin] += np.concatenate([each.rows, each.periods, each.after]).tobytes()
         shape = history.calendar, history.comparable, history.groups.tolist()
-        start = digest(first, shape, history.covariate_names)
+        early = [(name, each[:, :-length].tobytes()) for name, each in history.regressors.items()]
+        start = digest(first, shape, history.covariate_names, early)
         chain = accumulate(news.values(), digest, initial=start)
         return dict(enumerate(chain, start=first - 1))
 

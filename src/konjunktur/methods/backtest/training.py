@@ -38,12 +38,14 @@ def train(
     view = (lambda values, periods: values) if on_index else None
     history = panel.history(view)
     peers = groups[model.clustering] if model.clustering else own.siblings
-    series = Block(own.series, replace(history, groups=peers))
+    series = Block(
+        own.series, replace(history, groups=peers, regressors=panel.regressors(schedule.horizon))
+    )
     related = related_series(panel, history, origins)
     together = [series.select(rows) for rows in related] if model.pools_series else [series]
     trees = {panel.structure.levels[0]: own}
     for tree in hierarchies(panel, training, groups).values():
-        nodes = all_nodes(panel, tree)
+        nodes = all_nodes(panel, tree, schedule.horizon)
         together += [
             nodes.select(tree.levels[level]) for level in tree.groupings if level not in trees
         ]
@@ -72,7 +74,7 @@ def forecast_parents(
     """Forecast all parents from their own histories, as one panel."""
     tree, origins, history = panel.hierarchy, schedule.origins, panel.history()
     rows = slice(tree.series_count, None)
-    parents = all_nodes(panel, tree).select(rows)
+    parents = all_nodes(panel, tree, schedule.horizon).select(rows)
     rolling, _ = Rolling(training.model, schedule, compute).tuned_on(parents)
     blocks = rolling.run([parents], f"{training.label}, parents")
     values = np.concatenate([by_origin(block, origins, "values") for block in blocks])
@@ -82,11 +84,17 @@ def forecast_parents(
     return {training.name: Forecasts(parents.nodes, origins, panel.calendar, values)}
 
 
-def all_nodes(panel: Panel, tree: Hierarchy) -> Block:
+def all_nodes(panel: Panel, tree: Hierarchy, horizon: int) -> Block:
     def view(values: Floats, periods: Ints) -> Floats:
         return tree.add_up(panel.as_target(values, periods), periods)
 
-    return Block(tree.labels, panel.history(view))
+    regressors = {
+        name: tree.add_up_known(
+            each, panel.periods[0] + np.arange(each.shape[1]).clip(max=len(panel.periods) - 1)
+        )
+        for name, each in panel.regressors(horizon).items()
+    }
+    return Block(tree.labels, replace(panel.history(view), regressors=regressors))
 
 
 def expected_returns(

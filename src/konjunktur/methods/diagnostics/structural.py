@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from konjunktur.arrays import Tables, known_median, typical_size
 from konjunktur.calendar import MONTHLY, QUARTERLY, YEAR, Calendar
-from konjunktur.covariates import by_period, has_quarterly
+from konjunktur.covariates import by_period, has_quarterly, is_shared
 from konjunktur.gaps import fill_gaps
 from konjunktur.panel import Panel
 
@@ -19,14 +20,19 @@ RESPONSE_MONTHS = 2 * YEAR
 NORMAL_95 = 1.96
 # In mean absolute deviations. Without a cap, least squares would describe one pandemic month.
 OUTLIER_LIMIT = 6
+NO_ANALYSIS = dict.fromkeys(("granger", "impulse_responses", "variance_shares"), pd.DataFrame())
 
 
 def analyse_structure(panel: Panel) -> Tables:
-    """Granger tests, impulse responses and variance shares of the top node and the covariates.
+    """Granger tests, impulse responses and variance shares of the top node and the shared
+    covariates.
 
     They are taken at the lowest frequency among these. Carried on month by month, a quarterly
     series would seem to say nothing new in two months out of three.
     """
+    panel = replace(panel, covariates=panel.covariates[is_shared(panel.covariates)])
+    if panel.covariates.empty:
+        return NO_ANALYSIS
     calendar = QUARTERLY if has_quarterly(panel.covariates) else panel.calendar
     return analyse(system_of(panel, calendar), calendar)
 
@@ -56,7 +62,7 @@ def analyse(system: pd.DataFrame, calendar: Calendar) -> Tables:
     with suppress(ValueError), warnings.catch_warnings(action="ignore"):
         if most_lags:
             return from_var(system, most_lags, calendar)
-    return dict.fromkeys(("granger", "impulse_responses", "variance_shares"), pd.DataFrame())
+    return NO_ANALYSIS
 
 
 def from_var(system: pd.DataFrame, most_lags: int, calendar: Calendar) -> Tables:

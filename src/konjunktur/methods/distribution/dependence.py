@@ -72,7 +72,7 @@ class Dependence:
         parts = self.weights * self.record.scales * np.isfinite(scores)
         scores = np.nan_to_num(scores)
         # For each level: what each factor adds to its pairs' products, and what these came to.
-        moments = np.empty((count, count + 1, scores.shape[1]))
+        moments: Floats = np.empty((count, count + 1, scores.shape[1]))
         for level, groups in enumerate(self.groupings):
             shares = ratio(parts, group_sums(parts, groups)[groups])
             variance = ratio((shares * scores**2).sum(axis=0), shares.sum(axis=0))
@@ -102,7 +102,7 @@ class Dependence:
         )
         variances = np.diagonal(sums, axis1=2, axis2=3)[..., None]
         correlations = ratio(sums, np.sqrt(variances * variances.swapaxes(2, 3)))
-        seen = self.remembered(whole.any(axis=(0, 2)) * 1.0, len(steps), columns)[
+        seen = self.remembered(np.sign(whole.sum(axis=(0, 2))), len(steps), columns)[
             :, None, None, None
         ]
         trust = seen / (seen + WALK_PERIODS) * (variances > 0).all(axis=2, keepdims=True)

@@ -6,7 +6,7 @@ import pandas as pd
 from konjunktur.arrays import Bools, Floats, Ints, Tables
 from konjunktur.calendar import QUARTER, YEAR
 from konjunktur.methods.distribution.averages import Averages
-from konjunktur.methods.distribution.reading import read
+from konjunktur.methods.distribution.reading import Quantiles, read
 from konjunktur.methods.seasonal import Adjustment
 from konjunktur.panel import Panel
 from konjunktur.paths import Distribution
@@ -32,15 +32,31 @@ def live_forecasts(panel: Panel, stored: Tables) -> tuple[pd.DataFrame, pd.DataF
         **steps.bounds,
         adjusted=steps.forecasts - seen.season[:, -len(horizons) :],
         p_rise=steps.chance_above(rise_above),
+        **counts_of(panel, steps),
     )
-    # Like its forecast, a parent's past is that of the children it has today.
-    past = tree.add_up(seen.values[: tree.series_count], panel.periods[-1:])
-    past = past[:, : len(panel.periods) + horizons[0] - 1]
+    past = panel.like_for_like(seen.values)[:, : len(panel.periods) + horizons[0] - 1]
     means, earlier = (averages.means(past, steps.forecasts, back) for back in (0, 1))
-    periods = averages.table(
-        tree.nodes, panel.last_observed, sums.around(means), change_on_year=means - earlier
+    sums = sums.around(means)
+    persons = averages.means(
+        panel.counts(seen.values, panel.periods)[:, : past.shape[1]], counts(panel, steps.forecasts)
     )
+    more = {"change_on_year": means - earlier} | counts_of(panel, sums, persons)
+    periods = averages.table(tree.nodes, panel.last_observed, sums, **more)
     return forecasts, periods
+
+
+def counts(panel: Panel, rates: Floats) -> Floats:
+    """The last period's labour force holds over the horizon."""
+    return panel.counts(rates, panel.periods[-1:])
+
+
+def counts_of(panel: Panel, rates: Quantiles, centres: Floats | None = None) -> dict[str, Floats]:
+    """The columns of persons, if the panel has them."""
+    if not panel.structure.has_counts:
+        return {}
+    centres = counts(panel, rates.forecasts) if centres is None else centres
+    bounds = {name: counts(panel, bound - rates.forecasts) for name, bound in rates.bounds.items()}
+    return {"count": centres} | {f"count_{name}": centres + each for name, each in bounds.items()}
 
 
 def adjusted_history(panel: Panel) -> pd.DataFrame:
@@ -48,7 +64,10 @@ def adjusted_history(panel: Panel) -> pd.DataFrame:
     tree, values = panel.hierarchy, panel.actuals
     adjusted = values - Adjustment.of(panel.history(), tree).season
     nodes = tree.nodes[["level", "id"]]
-    return tidy(panel, nodes, panel.periods, np.isfinite(values), value=values, adjusted=adjusted)
+    columns = {"value": values, "adjusted": adjusted}
+    if panel.structure.has_counts:
+        columns["count"] = panel.counts(values, panel.periods)
+    return tidy(panel, nodes, panel.periods, np.isfinite(values), **columns)
 
 
 def paths(panel: Panel, stored: Tables, count: int, seed: int) -> pd.DataFrame:

@@ -48,8 +48,10 @@ def predictors(record: Record) -> list[Predictor]:
         return np.log1p((1 - CALMEST) * excess)
 
     def mean_so_far(values: Floats, decay: float) -> Floats:
-        parts = np.nan_to_num(values), np.isfinite(values)
-        return ratio(*(fading_mean(part, calendar.decay(decay)) for part in parts))
+        total, count = np.nan_to_num(values), np.isfinite(values) * 1.0
+        return ratio(
+            fading_mean(total, calendar.decay(decay)), fading_mean(count, calendar.decay(decay))
+        )
 
     sizes = np.abs(news)
     common = known_mean(np.minimum(sizes, LONE_CAP * np.fmax(known_median(sizes.T), 1)), 0, 1.0)

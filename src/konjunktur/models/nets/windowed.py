@@ -15,6 +15,7 @@ from konjunktur.models.movements import LONG_RUN_MONTHS, Movements, movement_sca
 from konjunktur.models.nets.fitted import FITTED_MONTHS, fitted_table
 from konjunktur.models.nets.settings import NetModel
 from konjunktur.models.pooled.common import CommonRule, fit_common, predict_common, reach
+from konjunktur.models.regressors import Regressors
 
 if TYPE_CHECKING:
     from konjunktur.models.nets.training import Committee
@@ -39,6 +40,7 @@ class Windows:
         if len(moves.surprises) > 1:
             channels.append(group_mean(moves.surprises, moves.history.groups))
         channels += [np.broadcast_to(x, moves.surprises.shape) for x in moves.history.covariates]
+        channels += [x for x in moves.history.regressors.values() if x.shape[1] == moves.length]
         return np.stack(channels, axis=-1, dtype=np.float32) / 2
 
     @cached_property
@@ -46,12 +48,14 @@ class Windows:
         """Step x series x period x input."""
         moves = self.movements
         gap = np.tanh(moves.gap(LONG_RUN_MONTHS) / LARGE_GAP) * 2
+        regressors = Regressors(moves)
         by_step = [
             [
                 moves.season.ahead(step) / (LARGE_SEASON * step**0.5),
                 moves.season_shift.ahead(step) / step**0.5,
                 moves.drift,
                 gap,
+                *regressors.ahead(step).values(),
             ]
             for step in range(1, self.horizon + 1)
         ]

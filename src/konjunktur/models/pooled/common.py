@@ -9,7 +9,8 @@ from konjunktur.arrays import Floats, Ints, known_mean, typical_size
 from konjunktur.calendar import Calendar
 from konjunktur.models.movements import Movements
 from konjunktur.models.pooled.huber import huber_ridge
-from konjunktur.models.pooled.inputs import Columns, Momentum
+from konjunktur.models.pooled.inputs import Momentum
+from konjunktur.models.regressors import Columns
 from konjunktur.models.shocks import OWN_LIMIT
 
 # The mean has one observation a period, so it is drawn toward a rule of thumb: this share of the
@@ -44,7 +45,7 @@ class CommonRule:
         known, calendar = np.isfinite(outcome), history.calendar
         weights = calendar.discount(history.origin - history.periods, half_life)[known]
         rows = np.column_stack(list(columns.values()))[known]
-        seasonal = [name.startswith("season") for name in columns]
+        seasonal = [name.startswith(("season", "calendar")) for name in columns]
         limits = np.where(seasonal, np.inf, MOMENTUM_LIMIT * typical_size(rows.T))
         rows = np.clip(rows, -limits, limits)
         prior = reach(step, calendar) * np.array([CARRIED_ON.get(name, 0.0) for name in columns])

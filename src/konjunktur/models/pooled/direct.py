@@ -21,7 +21,8 @@ from konjunktur.models.pooled.common import (
     fit_common,
     predict_common,
 )
-from konjunktur.models.pooled.inputs import Columns, Inputs, nearest_neighbours
+from konjunktur.models.pooled.inputs import Inputs, nearest_neighbours
+from konjunktur.models.regressors import Columns
 
 FEWEST_MONTHS = 18
 # Rows older than this many half-lives would weigh too little to matter.

@@ -18,6 +18,7 @@ from konjunktur.arrays import (
 )
 from konjunktur.calendar import QUARTER, YEAR
 from konjunktur.models.movements import LONG_RUN_MONTHS, Movements
+from konjunktur.models.regressors import Columns, Regressors
 
 NEIGHBOURS = 10
 # Neighbours come from at most this many series, which keeps the search linear in the panel.
@@ -32,7 +33,6 @@ STANDING_LIMIT = 3
 # In typical surprises a period: the drifts at which a turn, and then its direction, are plain.
 TURN_PACE, CLEAR_PACE = 0.07, 0.2
 LOADING_DECAY, LOADING_PRIOR = 0.995, 0.02
-Columns = dict[str, Floats]
 
 
 def nearest_neighbours(movements: Movements) -> sparse.csr_array:
@@ -65,6 +65,10 @@ class Momentum:
     def fading_mean(self, values: Floats, decay_a_month: float) -> Floats:
         return fading_mean(values, self.movements.calendar.decay(decay_a_month))
 
+    @cached_property
+    def regressors(self) -> Regressors:
+        return Regressors(self.movements)
+
     def seasonal(self, step: int) -> Columns:
         moves = self.movements
         return {
@@ -89,6 +93,7 @@ class Momentum:
     def common(self, step: int) -> Columns:
         """One value an origin: the panel's means, and the covariates."""
         shared = self.momentum | self.seasonal(step)
+        shared |= self.regressors.columns(step, self.at)
         del shared["season_last_year"], shared["surprise_3_to_5"]
         means = {name: column.mean(axis=0) for name, column in shared.items()}
         gap, drift = means.pop("gap"), means["drift"]
@@ -130,6 +135,7 @@ class Inputs(Momentum):
             **self.context,
             **seasonal,
             **self.peers(season=season),
+            **self.regressors.columns(step, self.at),
             "season_beyond": self.movements.season.ahead(step + 1, self.at),
             "season_by_excess": season * self.season_excess,
             "season_by_clarity": season * (self.clarity - self.clarity.mean(axis=0)),

@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
@@ -142,17 +144,31 @@ def parquet_grid(source: str, content: bytes) -> Grid:
 @lru_cache(maxsize=2)
 def grids(source: str, content: bytes) -> dict[str, Grid]:
     """A grid for each sheet. A file without sheets has one, whose name is empty."""
-    if not content.startswith((b"PAR1", *WORKBOOK_SIGNATURES)):
+    if content.startswith(WORKBOOK_SIGNATURES):
+        return workbook_grids(source, content)
+    if not content.startswith(b"PAR1"):
         return {"": text_grid(source, content)}
-    try:
-        if content.startswith(b"PAR1"):
-            return {"": parquet_grid(source, content)}
-        sheets = pd.read_excel(
-            io.BytesIO(content), None, header=None, dtype=object, na_filter=False, engine="calamine"
-        )
-    except Exception as error:  # Each format has its own exceptions for a damaged file.
-        raise UserError(f"{source}: the file is damaged or no table ({error}).") from None
+    with naming_damage(source):
+        return {"": parquet_grid(source, content)}
+
+
+def workbook_grids(
+    source: str, content: bytes, is_wanted: Callable[[str], bool] = lambda sheet: True
+) -> dict[str, Grid]:
+    with naming_damage(source), pd.ExcelFile(io.BytesIO(content), "calamine") as book:
+        wanted = list(filter(is_wanted, map(str, book.sheet_names)))
+        sheets = {
+            name: book.parse(name, header=None, dtype=object, na_filter=False) for name in wanted
+        }
     return {
         name: grid_of(f"{source}, sheet '{name}'", [cells for _, cells in sheet.items()])
         for name, sheet in sheets.items()
     }
+
+
+@contextmanager
+def naming_damage(source: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Each format has its own exceptions for a damaged file.
+        raise UserError(f"{source}: the file is damaged or no table ({error}).") from None

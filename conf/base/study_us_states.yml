@@ -1,0 +1,31 @@
+# The states, the census divisions and regions, and the nation, with six recessions to learn from.
+us_states:
+  horizon: 12
+  data:
+    file: download:us/ststdnsadata.xlsx
+    value_column: column 11
+    weights: {value_column: column 6}
+    counts: {value_column: column 10}
+    series: shipped:us_states_series.csv
+    parents: [division, region]
+    level: state
+    total: United States
+    upper_limit: 100
+  backtest: {start: 2002-12, score_from: 2005-12}
+  clusterings:
+    comovement: {method: comovement}
+  models:
+    naive:
+    seasonal_step:
+    pooled:
+    pooled_level: {transform: level}
+    pooled_log: {transform: log}
+    sarima:
+    cycle:
+    var: {clustering: comovement}
+  report:
+    title: Unemployment rate in the US states
+    unit: "%"
+    credits:
+      - "Data: US Bureau of Labor Statistics, not seasonally adjusted. Divisions and regions: US Census Bureau."
+      - "The backtest uses revised data, which forecasters did not have at the time."

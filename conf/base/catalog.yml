@@ -126,6 +126,12 @@
   versioned: true
   metadata: {kedro-viz: {layer: ensemble}}
 
+"{study}.chances":
+  type: konjunktur.project.datasets.ForecastsDataset
+  filepath: data/07_model_output/{study}/chances.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: ensemble}}
+
 "{study}.years":
   type: konjunktur.project.datasets.TableDataset
   filepath: data/07_model_output/{study}/years.parquet

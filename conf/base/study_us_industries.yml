@@ -31,6 +31,7 @@ us_industries:
     ann: {clustering: history}
     pooled:
     pooled_level: {transform: level}
+    cycle:
     boosting: {refit_every: 12}
   reconcile:
     sarima: {methods: [BU, AHP, PHA, FP, OLS, WLSS, WLSV, MinT]}

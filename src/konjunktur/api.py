@@ -171,10 +171,10 @@ def run_stages(study: Study, files: Files) -> dict[str, Any]:
         panel, schedule, study.members, study.ensemble, models
     )
     ensembles = meet_parents(panel, averages, parents)
-    intervals, years, made["distribution"] = add_intervals(panel, schedule, ensembles)
+    _, chances, years, made["distribution"] = add_intervals(panel, schedule, ensembles)
     made["forecasts"], made["periods"] = live_forecasts(panel, made["distribution"])
-    made["calibration"] = calibrate(panel, schedule, intervals, years)
-    made["backtest"] = backtest = collect_backtest(panel, schedule, ensembles, models, intervals)
+    made["calibration"] = calibrate(panel, schedule, chances, years)
+    made["backtest"] = backtest = collect_backtest(panel, schedule, ensembles, models, chances)
     scores = score(panel, schedule, backtest, made["calibration"], study.entries)
     made["leaderboard"], made["significance"], made["errors"] = scores
     if study.spf:

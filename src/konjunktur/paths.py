@@ -20,6 +20,8 @@ PATHS, DEGREES_OF_FREEDOM = 1000, 8
 # A series' marginal is linear in the copula's variable between these quantiles, and beyond them.
 KNOTS = {"lo_95": 0.025, "lo_80": 0.1, "median": 0.5, "hi_80": 0.9, "hi_95": 0.975}
 LATENT_KNOTS = stdtrit(DEGREES_OF_FREEDOM, list(KNOTS.values()))
+# Between these quantiles, on its side, the other outcome takes over. So the 95% interval spans it.
+DOUBT_FROM, DOUBT_TO = stdtrit(DEGREES_OF_FREEDOM, [0.955, 0.965]).tolist()
 # So many series are drawn at a time.
 BLOCK = 64
 
@@ -31,6 +33,7 @@ class Distribution:
     origin: int
     centres: Floats  # the forecasts, as series x step
     knots: Floats  # less the centres, as series x step x knot
+    doubts: Floats  # series x step: the way to another outcome, should a verdict on a jump be wrong
     limits: tuple[float, float]
     # Each series' group under each factor. The last two factors are a whole pool's: that of its
     # ordinary times, and that of a shock.
@@ -54,6 +57,10 @@ class Distribution:
         found += knots[..., :1].astype(kind)
         for bend, at in zip(np.diff(slopes).T.astype(kind), LATENT_KNOTS[1:-1], strict=True):
             found += bend.T[..., None] * np.maximum(latent - kind(at), 0)
+        if (doubts := self.doubts[rows, :, None].astype(kind)).any():
+            found += doubts * (
+                (np.sign(doubts) * latent - DOUBT_FROM) / (DOUBT_TO - DOUBT_FROM)
+            ).clip(0, 1)
         lower, upper = ((limit - self.centres[rows, :, None]).astype(kind) for limit in self.limits)
         return np.minimum(np.maximum(found, lower, out=found), upper, out=found)
 
@@ -98,7 +105,7 @@ class Distribution:
             return pd.DataFrame({k: v.ravel() for k, v in columns.items()}, cells).reset_index()
 
         factors = [f"factor_{number}" for number in range(len(self.groups))]
-        marginals = {"forecast": self.centres} | dict(
+        marginals = {"forecast": self.centres, "doubt": self.doubts} | dict(
             zip(KNOTS, np.moveaxis(self.knots, 2, 0), strict=True)
         )
         loadings = dict(zip(factors, np.moveaxis(self.loadings, 2, 0), strict=True))
@@ -126,7 +133,8 @@ class Distribution:
         return cls(
             origin,
             marginals[..., 0],
-            marginals[..., 1:],
+            marginals[..., 2:],
+            marginals[..., 1],
             (lower, upper),
             tables["groups"].set_index("id").loc[ids].to_numpy().T,
             loadings,

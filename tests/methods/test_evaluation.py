@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 from konjunktur.calendar import MONTHLY
+from konjunktur.evaluation.confidence_set import confidence_set
 from konjunktur.evaluation.metrics import measures
 from konjunktur.evaluation.significance import diebold_mariano
 from konjunktur.evaluation.spf import quarterly_forecasts
@@ -43,3 +44,17 @@ def test_perfect_monthly_forecasts_give_the_quarters_averages(known):
     assert list(table["forecast"]) == pytest.approx(
         [rate[q : q + 3].mean() for q in table["quarter"]]
     )
+
+
+@pytest.mark.parametrize(("origins", "overlap"), [(24, 1), (24, 3), (150, 12)])
+def test_the_confidence_set_keeps_equally_good_models_and_drops_a_worse_one(origins, overlap):
+    random, found = np.random.default_rng(0), []
+    for _ in range(150):
+        noise = random.normal(size=(6, origins + overlap)).cumsum(axis=1)
+        losses = 20 + (noise[:, overlap:] - noise[:, :-overlap]) / np.sqrt(overlap)
+        losses[-1] += 2.5
+        found.append(confidence_set(losses, overlap))
+    found = np.array(found)
+    assert (found[:, :-1].min(axis=1) < 0.1).mean() < 0.16
+    assert (found[:, -1] < 0.1).mean() > 0.9
+    assert (found.max(axis=1) == 1).all()

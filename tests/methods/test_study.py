@@ -35,7 +35,9 @@ def test_mistakes_are_refused_by_name(change, message):
 def test_each_model_is_one_training_node(path):
     name = path.stem.removeprefix("study_")
     nodes = study_pipelines(name, bundled(name))[f"{name}.training"].nodes
-    assert {node.name for node in nodes} == {f"{name}.train_{m}" for m in bundled(name).models}
+    wanted = [f"train_{model}" for model in bundled(name).models]
+    wanted += [f"parents_{model}" for model in bundled(name).parent_models]
+    assert {node.short_name for node in nodes} == set(wanted)
 
 
 def test_one_target_has_no_clustering_or_reconciliation():

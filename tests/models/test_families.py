@@ -144,7 +144,9 @@ def test_a_nets_scaling_ignores_its_validation_months():
     for net, data in zip(nets, (history, wild), strict=True):
         net.fit(data, 3)
     np.testing.assert_array_equal(nets[0]._scale, nets[1]._scale)
-    np.testing.assert_array_equal(nets[0]._standardiser.size, nets[1]._standardiser.size)
+    np.testing.assert_array_equal(
+        nets[0]._standardiser.shared.size, nets[1]._standardiser.shared.size
+    )
 
 
 def test_prophets_grid_finds_a_multiplicative_season_quietly(caplog, capfd):

@@ -89,7 +89,7 @@ def test_changed_code_makes_what_it_made_stale(project, source):
     with (source / "models/pooled/huber.py").open("a") as file:
         file.write("CHANGED = True\n")
     run = kedro(project, "run", "--pipelines", "trial.ensemble")
-    assert "Stale or missing: trial.predictions_pooled." in run.stderr
+    assert "Stale or missing: trial.parents_pooled, trial.predictions_pooled." in run.stderr
     assert "--pipelines trial.training,trial.ensemble" in run.stderr
 
 

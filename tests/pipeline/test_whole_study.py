@@ -41,11 +41,17 @@ def result(tmp_path_factory):
 
 
 def test_the_published_files_have_their_fixed_columns(result):
+    bounds = "lo_80 hi_80 lo_95 hi_95"
     assert (
-        " ".join(result.forecasts) == "level id name month horizon forecast lo_80 hi_80 lo_95 hi_95"
+        " ".join(result.forecasts)
+        == f"level id name month horizon forecast {bounds} adjusted p_rise"
     )
+    assert " ".join(pd.read_csv(result.folder / "periods.csv")) == (
+        f"level id name period known_months forecast {bounds} change_on_year"
+    )
+    assert " ".join(pd.read_csv(result.folder / "history.csv")) == "level id month value adjusted"
     assert " ".join(result.backtest) == (
-        "model level id origin month horizon forecast actual lo_80 hi_80 lo_95 hi_95"
+        f"model level id origin month horizon forecast actual {bounds} p_rise rose"
     )
     assert " ".join(result.leaderboard).startswith(
         "model kind level horizon mae sd rmse mape mase bias"
@@ -89,13 +95,24 @@ def test_later_months_change_no_earlier_forecast_weight_or_interval(result, tmp_
     other = run(
         tmp_path, values if change == "revised" else VALUES.loc[:, :cut], covariate=covariate
     )
-    for name in ("intervals", "ensembles", "weights", "reconciled/sarima"):
+    for name in ("intervals", "ensembles", "weights", "reconciled/sarima", "parents/pooled"):
         ours, theirs = (
             table[table["origin"].astype(str) <= cut].astype(object).reset_index(drop=True)
             for table in (result.dataset(name), other.dataset(name))
         )
         assert len(ours)
         pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
+    # What was said live at the cut is what the whole run's backtest holds for it.
+    said = result.dataset("chances").query("origin == @cut")
+    if change == "dropped":
+        columns = [*BOUNDS, "p_rise"]
+        np.testing.assert_allclose(other.forecasts[columns], said[columns], rtol=1e-9)
+    else:
+        columns = [*BOUNDS, "p_rise", "rise_above"]
+        pd.testing.assert_frame_equal(
+            other.dataset("chances").query("origin == @cut")[columns].reset_index(drop=True),
+            said[columns].reset_index(drop=True),
+        )
 
 
 def test_two_runs_give_the_same_numbers_in_any_row_order(result, tmp_path):

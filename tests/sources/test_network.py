@@ -13,6 +13,9 @@ from support import kedro
 from konjunktur.errors import UserError
 from konjunktur.sources import files
 from konjunktur.sources.fred import FredClient
+from konjunktur.sources.live import Live
+from konjunktur.sources.raw import Raw
+from konjunktur.study.inputs import Inputs
 
 KEY = "0123456789abcdef0123456789abcdef"
 
@@ -119,6 +122,33 @@ def test_a_live_run_takes_the_key_from_credentials_and_writes_it_nowhere(server,
     # The bank's forecast here is the last value, so it must score as no change does.
     scores = pd.read_csv(results / "outside_comparison.csv").set_index("model")["mae"]
     assert scores["bank"] == pytest.approx(scores["naive"])
+
+
+@pytest.mark.parametrize("status", [423, 429])
+def test_a_rate_limit_is_waited_out_for_minutes_and_a_fault_is_not(server, status, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    server.replies = [error(status, "wait")]
+    with pytest.raises(UserError, match="rate limit"):
+        FredClient(KEY, server.url).csv("UNRATE")
+    assert sum(waits) > 15 * 60
+    server.replies, waits[:] = [(503, "")], []
+    with pytest.raises(UserError, match="unavailable"):
+        FredClient(KEY, server.url).csv("UNRATE")
+    assert sum(waits) < 20
+
+
+def test_a_url_takes_the_files_place_in_a_live_run_alone(server, tmp_path):
+    (tmp_path / "a.csv").write_text("old")
+    inputs = Inputs(data={"file": str(tmp_path / "a.csv"), "url": f"{server.url}/a"})
+    live = Live(FredClient("", pause=0), pace=0)
+    server.replies = [(503, ""), (200, "new"), (200, "<?xml version='1.0'?><ticket/>")]
+    assert Raw.of_panel(inputs, files.Files()).content(inputs.data)[1] == b"old"
+    assert Raw.of_panel(inputs, files.Files(), live).content(inputs.data)[1] == b"new"
+    with pytest.raises(UserError, match="XML ticket"):
+        Raw.of_panel(inputs, files.Files(), live)
+    with pytest.raises(ValueError, match="url"):
+        Inputs(data={"url": "file:///a.csv"})
 
 
 @pytest.fixture

@@ -14,10 +14,8 @@ from konjunktur.panel import Panel
 CLASSES = 5
 
 
-def calibrate(panel: Panel, schedule: Schedule, intervals: Given, years: pd.DataFrame) -> Tables:
-    cells = (
-        collect_cells(panel, schedule, intervals).dropna(subset="actual").astype({"level": "str"})
-    )
+def calibrate(panel: Panel, schedule: Schedule, chances: Given, years: pd.DataFrame) -> Tables:
+    cells = collect_cells(panel, schedule, chances).dropna(subset="actual").astype({"level": "str"})
     return {
         "by_horizon": summary(cells, ["level", "horizon"], crps=cells["crps"], **brier(cells)),
         "reliability": reliability(cells),

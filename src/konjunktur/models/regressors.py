@@ -33,7 +33,7 @@ class Regressors:
     @cached_property
     def calendars(self) -> Columns:
         """Those known ahead, less what earlier years had, since the season holds that."""
-        year, found = self.movements.calendar.year, {}
+        year, found = self.movements.calendar.year, Columns()
         for name, values in self.movements.history.regressors.items():
             if (length := values.shape[1]) > self.movements.length:
                 usual = (earlier_years(values, year, FAST) + earlier_years(values, year, SLOW)) / 2

@@ -18,7 +18,7 @@ def steps(study: Study) -> list[Step]:
         Step(
             add_intervals,
             ["panel", "schedule", "ensembles"],
-            ["intervals", "years", "distribution"],
+            ["intervals", "chances", "years", "distribution"],
         ),
         Step(live_forecasts, ["panel", "distribution"], ["forecasts", "periods"]),
     ]

@@ -11,8 +11,8 @@ from konjunktur.study import Study
 def steps(study: Study) -> list[Step]:
     forecasts = ["ensembles", *forecast_datasets(study)]
     wired = [
-        Step(collect_backtest, ["panel", "schedule", *forecasts, "intervals"], "backtest"),
-        Step(calibrate, ["panel", "schedule", "intervals", "years"], "calibration"),
+        Step(collect_backtest, ["panel", "schedule", *forecasts, "chances"], "backtest"),
+        Step(calibrate, ["panel", "schedule", "chances", "years"], "calibration"),
         Step(
             score,
             ["panel", "schedule", "backtest", "calibration", "params:entries"],

@@ -175,7 +175,8 @@ class StudyResults:
             wanted = [*self.panel.structure.levels[1:], *few[:USUAL_GROUPINGS]]
         for name in set(wanted) - set(series):
             raise UserError(f"report.groups: no column '{name}'. {suggestion(name, series)}")
-        return {name: series.get(f"{name}_name", series[name]).astype("str") for name in wanted}
+        labels = {name: series.get(f"{name}_name", series[name]) for name in wanted}
+        return {name: each.astype("str").fillna("Unknown") for name, each in labels.items()}
 
     @cached_property
     def groups(self) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from konjunktur.methods.backtest.pools import related_series
 from konjunktur.methods.backtest.rolling import Block, Rolling
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.clustering import cluster_groups
+from konjunktur.methods.ensemble.parents import nearly_known
 from konjunktur.methods.fading import Shocks
 from konjunktur.methods.limits import within_limits
 from konjunktur.methods.reconciliation import hierarchies
@@ -74,7 +75,9 @@ def forecast_parents(
     """Forecast all parents from their own histories, as one panel."""
     tree, origins, history = panel.hierarchy, schedule.origins, panel.history()
     rows = slice(tree.series_count, None)
-    parents = all_nodes(panel, tree, schedule.horizon).select(rows)
+    nodes = all_nodes(panel, tree, schedule.horizon)
+    nodes.history = nodes.history.with_values(nearly_known(panel, int(origins[0])))
+    parents = nodes.select(rows)
     rolling, _ = Rolling(training.model, schedule, compute).tuned_on(parents)
     blocks = rolling.run([parents], f"{training.label}, parents")
     values = np.concatenate([by_origin(block, origins, "values") for block in blocks])

@@ -7,6 +7,8 @@ from konjunktur.panel import Panel
 
 # Errors grow with the steps to this power: between a random walk's 1/2 and a wrong trend's 1.
 GROWTH = 0.7
+# A surprise is the least that a jump can have been, since screening allows for the season.
+JUMP_A_SURPRISE = 1.1
 
 
 def delays(panel: Panel, origins: Ints) -> Ints:
@@ -35,5 +37,5 @@ def other_outcomes(panel: Panel, origins: Ints) -> Floats:
         jumps = 100 * jumps / (values - jumps)
     could_be_real = (suspects.kinds != "placeholder") | (values == 0)
     shifts = np.zeros((len(panel.values), len(origins)))
-    shifts[rows, at] = np.where(is_aside, jumps * could_be_real, -jumps)
+    shifts[rows, at] = np.where(is_aside, jumps * could_be_real, -jumps) * JUMP_A_SURPRISE
     return shifts

@@ -7,7 +7,7 @@ import pandas as pd
 
 from konjunktur.arrays import Tables
 from konjunktur.calendar import YEAR
-from konjunktur.forecasts import DETAILS, ENSEMBLE, ByModel, Given, by_model
+from konjunktur.forecasts import BOUNDS, DETAILS, ENSEMBLE, ByModel, Given, by_model
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.distribution.averages import Averages
 from konjunktur.methods.distribution.joint import distributions, with_missing_periods
@@ -18,11 +18,9 @@ from konjunktur.panel import Panel
 
 def add_intervals(
     panel: Panel, schedule: Schedule, ensembles: Given
-) -> tuple[ByModel, pd.DataFrame, Tables]:
-    """The bounds at all origins, the scored origins' annual averages, and the live distribution.
-
-    Chances and scores are those of the scored origins.
-    """
+) -> tuple[ByModel, ByModel, pd.DataFrame, Tables]:
+    """The bounds at all origins; at the scored ones also the chances and scores, and the annual
+    averages; and the live distribution."""
     tree, history, origins = panel.hierarchy, panel.history(), schedule.origins
     series = by_model(ensembles)[ENSEMBLE].select(tree.series).at(origins)
     ensemble, years = tree.complete(series), []
@@ -51,4 +49,6 @@ def add_intervals(
         for name, values in found.items():
             details[name][:, number] = values
     live = with_missing_periods(distribution, panel).tables(panel.series["id"])
-    return {ENSEMBLE: replace(ensemble, details=details)}, pd.concat(years, ignore_index=True), live
+    intervals = replace(ensemble, details={name: details[name] for name in BOUNDS})
+    chances = replace(ensemble, details=details).at(schedule.scored)
+    return {ENSEMBLE: intervals}, {ENSEMBLE: chances}, pd.concat(years, ignore_index=True), live

@@ -18,12 +18,11 @@ from konjunktur.methods.limits import series_limits
 from konjunktur.methods.surprises import RuleOfThumb
 from konjunktur.panel import Panel
 from konjunktur.paths import KNOTS, Distribution, even_levels
+from konjunktur.sources.suspicion import COMMON_SHARE
 
 # The bounds allow for a shock that fades so many standard deviations slower or faster.
 PACE_SDS = -3.0, -1.4, 1.4, 3.0
 SIDES = np.array([-1, -1, 1, 1])
-# The outer bound lies this far beyond another outcome, so that the parents' bounds span it too.
-MARGIN = 1.1
 MEDIAN = list(KNOTS).index("median")
 # About what share of a move of the median reaches the mean.
 MEDIANS_PULL = 0.5
@@ -89,13 +88,15 @@ def distributions(panel: Panel, ensemble: Forecasts) -> Iterator[Distribution]:
         learnt = Learnt.of(panel, ensemble, spell, related)
         for at, number in enumerate(np.searchsorted(origins, spell)):
             bounds = learnt.bounds[:, at] * stretch[:, number, :, None]
+            loadings = learnt.loadings[:, at] / stretch[:, number, :, None]
             ordinary = Distribution(
                 int(origins[number]),
                 ensemble.values[:, number],
                 np.insert(bounds, MEDIAN, 0.0, axis=-1),
+                np.zeros(bounds.shape[:2]),
                 (lower[number], upper),
                 groups,
-                np.pad(learnt.loadings[:, at], ((0, 0), (0, 0), (0, 1))),
+                np.pad(loadings, ((0, 0), (0, 0), (0, 1))),
                 learnt.correlations[:, at],
             )
             yield widened(centred(ordinary, panel), learnt.of_shock[:, at], shifts[:, number])
@@ -117,18 +118,18 @@ def centred(distribution: Distribution, panel: Panel) -> Distribution:
 
 
 def widened(distribution: Distribution, of_shock: Floats, shifts: Floats) -> Distribution:
-    """What a shock or a doubt adds is shared by the series: it loads on the last factor."""
+    """What a shock adds, or a doubt about many series, loads on the last factor."""
     if not (of_shock.any() or shifts.any()):
         return distribution
     ordinary = np.delete(distribution.knots, MEDIAN, axis=-1)
     bounds = SIDES * np.hypot(ordinary, of_shock)
-    bounds[..., 0] += MARGIN * np.minimum(shifts, 0)[:, None]
-    bounds[..., -1] += MARGIN * np.maximum(shifts, 0)[:, None]
-    kept = ratio(np.ptp(ordinary, axis=-1), np.ptp(bounds, axis=-1), 1.0)
+    doubted = np.repeat(shifts[:, None], bounds.shape[1], axis=1)
+    shared = np.abs(doubted) * (np.count_nonzero(shifts) > COMMON_SHARE * len(shifts))
+    kept = ratio(np.ptp(ordinary, axis=-1), np.ptp(bounds, axis=-1) + shared, 1.0)
     loadings = distribution.loadings * kept[..., None]
     loadings[..., -1] = np.sqrt(np.maximum(1 - kept**2, 0))
     knots = np.insert(bounds, MEDIAN, distribution.knots[..., MEDIAN], axis=-1)
-    return replace(distribution, knots=knots, loadings=loadings)
+    return replace(distribution, knots=knots, doubts=doubted, loadings=loadings)
 
 
 def with_missing_periods(distribution: Distribution, panel: Panel) -> Distribution:
@@ -139,11 +140,11 @@ def with_missing_periods(distribution: Distribution, panel: Panel) -> Distributi
         return distribution
     gone = np.maximum(delays + np.arange(1 - longest, 1), 0)
     knots = distribution.knots[:, :1] * ((gone / (delays + 1)) ** doubts.GROWTH)[..., None]
-    shifts = doubts.other_outcomes(panel, panel.periods[-1:])[:, 0] * (delays[:, 0] > 0)
-    knots[:, -1, 0] = np.minimum(knots[:, -1, 0], MARGIN * shifts)
-    knots[:, -1, -1] = np.maximum(knots[:, -1, -1], MARGIN * shifts)
     return replace(
         distribution,
         centres=np.hstack([panel.filled[:count, -longest:], distribution.centres]),
         knots=np.hstack([knots, distribution.knots]),
+        doubts=np.hstack(
+            [distribution.doubts[:, :1] * (gone == delays) * (gone > 0), distribution.doubts]
+        ),
     )

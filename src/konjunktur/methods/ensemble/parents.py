@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from konjunktur.arrays import Floats, Ints, known_mean, ratio
+from konjunktur.arrays import Floats, Ints, forward_filled, known_mean, ratio, trailing_mean
 from konjunktur.calendar import YEAR, Calendar
 from konjunktur.forecasts import ByModel, Forecasts, Given, by_model
 from konjunktur.methods.limits import within_limits
@@ -17,6 +17,7 @@ from konjunktur.panel import Panel
 # The share of the gap that is closed before any error is known, and how firmly that is held.
 PRIOR_SHARE, PRIOR_PRECISION = 0.15, 3
 HALF_LIFE_MONTHS = 5 * YEAR
+MOST_LACKING = 0.1
 
 
 def meet_parents(panel: Panel, averages: Given, *direct: Given) -> ByModel:
@@ -33,6 +34,15 @@ def meet_parents(panel: Panel, averages: Given, *direct: Given) -> ByModel:
     }
 
 
+def nearly_known(panel: Panel, origin: int) -> Floats:
+    """Node x period, as first seen. A small child's recent mean stands in for its missing value."""
+    tree, target, periods = panel.hierarchy, panel.trusted(origin), panel.periods
+    usual = trailing_mean(forward_filled(target), panel.calendar.year)
+    lacking, whole = (tree.add_up(np.abs(usual) * at, periods) for at in (np.isnan(target), 1))
+    values = tree.add_up(np.where(np.isnan(target), usual, target), periods)
+    return np.where(lacking <= MOST_LACKING * whole, values, np.nan)
+
+
 def moved(panel: Panel, forecasts: Forecasts, direct: Floats) -> Forecasts:
     """Level by level, upward. A parent's series share its move by their usual errors."""
     tree, origins, values = panel.hierarchy, forecasts.origins, forecasts.values
@@ -40,10 +50,9 @@ def moved(panel: Panel, forecasts: Forecasts, direct: Floats) -> Forecasts:
     outcomes = panel.outcomes(origins, forecasts.horizon, target)
     scales = node_scales(panel, target)[:, columns, None]
     together = tree.add_up(scales[:count], origins)
-    # A parent that lacks a child's last value knows less than its children do.
-    informed = (
-        np.isfinite(tree.add_up(target[:, columns], origins)) & (tree.series_counts > 1)[:, None]
-    )
+    # A parent that lacks much of its last value knows less than its children do.
+    informed = np.isfinite(nearly_known(panel, int(origins[0]))[:, columns])
+    informed &= tree.series_counts[:, None] > 1
     for level, groups in tree.groupings.items():
         rows = tree.levels[level]
         sums = tree.add_up(values, origins)[rows]

@@ -157,9 +157,11 @@ def workbook_grids(
 ) -> dict[str, Grid]:
     with naming_damage(source), pd.ExcelFile(io.BytesIO(content), "calamine") as book:
         wanted = list(filter(is_wanted, map(str, book.sheet_names)))
-        sheets = {
-            name: book.parse(name, header=None, dtype=object, na_filter=False) for name in wanted
-        }
+        sheets = (
+            pd.read_excel(book, wanted, header=None, dtype=object, na_filter=False)
+            if wanted
+            else {}
+        )
     return {
         name: grid_of(f"{source}, sheet '{name}'", [cells for _, cells in sheet.items()])
         for name, sheet in sheets.items()

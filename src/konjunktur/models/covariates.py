@@ -9,7 +9,8 @@ import numpy as np
 from konjunktur.arrays import Bools, Floats, known_mean, known_median, ratio, typical_size
 from konjunktur.history import History
 
-# In mean absolute deviations. Payrolls fell by about a hundred of them in one month of a pandemic.
+# In mean absolute deviations: beyond this a value counts by its logarithm. Payrolls fell by about a
+# hundred of them in one month of a pandemic.
 LIMIT = 5.0
 
 
@@ -32,7 +33,7 @@ class Scale(NamedTuple):
 
     def apply(self, values: Floats) -> Floats:
         """What is unknown counts as usual."""
-        return np.nan_to_num(ratio(values - self.centre, self.size)).clip(-LIMIT, LIMIT)
+        return LIMIT * np.arcsinh(np.nan_to_num(ratio(values - self.centre, self.size)) / LIMIT)
 
 
 @dataclass(frozen=True)

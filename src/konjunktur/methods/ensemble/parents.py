@@ -17,7 +17,8 @@ from konjunktur.panel import Panel
 # The share of the gap that is closed before any error is known, and how firmly that is held.
 PRIOR_SHARE, PRIOR_PRECISION = 0.15, 3
 HALF_LIFE_MONTHS = 5 * YEAR
-MOST_LACKING = 0.1
+# The most of a parent that may be missing, and in usual errors, where a shock begins.
+MOST_LACKING, SHOCK = 0.1, 2
 
 
 def meet_parents(panel: Panel, averages: Given, *direct: Given) -> ByModel:
@@ -69,9 +70,9 @@ def paying_shares(
     """By origin, a robust regression of the sums' known errors on their gaps, within 0 and 1."""
     steps = np.arange(1, gaps.shape[2] + 1)
     usual = scales * np.sqrt(steps)
-    weights = ratio(
-        1.0, usual * np.maximum(usual, np.maximum(np.abs(errors), np.abs(errors - gaps))), np.nan
-    )
+    # All forecasts miss a shock, which must not outweigh years of ordinary periods.
+    missed = np.maximum(np.minimum(np.abs(errors), np.abs(errors - gaps)), np.abs(gaps))
+    weights = ratio(1.0, np.maximum(usual, missed / SHOCK) ** 2, np.nan)
     # Longer horizons overlap, and a level's parents are so alike that they count as one.
     worth = 1 / steps / len(steps)
     products, squares = (known_mean(weights * gaps * x, 0) * worth for x in (errors, gaps))

@@ -21,8 +21,8 @@ DAMPING = 0.9
 # Momentum beyond this many times its usual size is not believed.
 MOMENTUM_LIMIT = 3.5
 HALF_LIFE, PRIOR_MONTHS = 300.0, 11.0
-# These inputs need so many times the evidence. Covariates are many, and most add little.
-PENALTIES = {"covariate": 4, "season": 2}
+# The inputs that are no momentum need so many times the evidence. Most covariates add little.
+PENALTIES = {"covariate": 4, "calendar": 4, "season": 2}
 
 
 def reach(steps: int | Ints, calendar: Calendar) -> Floats:
@@ -45,13 +45,15 @@ class CommonRule:
         known, calendar = np.isfinite(outcome), history.calendar
         weights = calendar.discount(history.origin - history.periods, half_life)[known]
         rows = np.column_stack(list(columns.values()))[known]
-        seasonal = [name.startswith(("season", "calendar")) for name in columns]
-        limits = np.where(seasonal, np.inf, MOMENTUM_LIMIT * typical_size(rows.T))
+        kinds = [name.split("_")[0] for name in columns]
+        limits = np.where(
+            np.isin(kinds, list(PENALTIES)), np.inf, MOMENTUM_LIMIT * typical_size(rows.T)
+        )
         rows = np.clip(rows, -limits, limits)
         prior = reach(step, calendar) * np.array([CARRIED_ON.get(name, 0.0) for name in columns])
         rest = outcome[known] - rows @ prior
         # Outcomes over `step` periods overlap, and so say less than their number suggests.
-        penalties = np.array([PENALTIES.get(name.split("_")[0], 1) for name in columns])
+        penalties = np.array([PENALTIES.get(kind, 1) for kind in kinds])
         periods = prior_months * step * penalties
         learnt, _ = huber_ridge(rows, rest, weights, periods / known.sum(), rounds=5)
         return cls(

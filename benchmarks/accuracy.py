@@ -40,13 +40,13 @@ def peer_cells(forecasts: pd.DataFrame, wide: pd.DataFrame) -> pd.DataFrame:
     return cells.assign(origin=cells["cutoff"].dt.strftime("%Y-%m"))
 
 
-def our_cells(folder: Path, name: str) -> tuple[pd.DataFrame, Cost]:
+def our_cells(folder: Path, name: str, *changes: str) -> tuple[pd.DataFrame, Cost]:
     """The Kreise by their study, and the others by the defaults for a user's file."""
     panel = PANELS[name]
     panel.wide.to_csv(folder / "panel.csv")
     arguments = ["forecast", "panel.csv", "--origins", panel.origins]
     arguments = ["run", "de_kreise"] if name == "kreise" else arguments
-    cost = measure(folder, *KONJUNKTUR, *arguments, "--out", "out")
+    cost = measure(folder, *KONJUNKTUR, *arguments, *changes, "--out", "out")
     cells = pd.read_parquet(folder / "out/backtest.parquet")
     names = BASELINES | {"ensemble": OURS}
     cells = cells[cells["level"].isin(["kreis", "series"]) & cells["model"].isin(names)]
@@ -57,10 +57,33 @@ def our_cells(folder: Path, name: str) -> tuple[pd.DataFrame, Cost]:
     return cells.assign(model=cells["model"].map(names)), cost
 
 
+def without_the_indicator(folder: Path) -> pd.DataFrame:
+    """The indicator's history is a later vintage, so the Kreise are scored without it too."""
+    holidays = "{file: 'calendar:de_summer_holidays', known_ahead: true}"
+    cells, _ = our_cells(folder, "kreise", "--set", f"covariates={{summer_holidays: {holidays}}}")
+    return cells[cells["model"] == OURS].assign(model=f"{OURS}, without the indicator")
+
+
+def chances(cells: pd.DataFrame) -> tuple[float, float]:
+    """Of `p_rise`: the largest miss of a fifth, and the Brier score over the base rate's."""
+    misses = cells["p_rise"] - cells["rose"]
+    by_fifth = misses.groupby((5 * cells["p_rise"]).clip(upper=4).astype(int)).mean()
+    return by_fifth.abs().max(), (misses**2).mean() / cells["rose"].var(ddof=0)
+
+
 def our_auto_arima(folder: Path) -> pd.DataFrame:
     """With its defaults, and bare like its peer: on levels and without damping shocks."""
     model = "models={auto_arima: {}, auto_arima_bare: {transform: level, damp_shocks: false}}"
-    changes = "--set", model, "--set", "reconcile={}", "--set", "ensemble={}"
+    changes = (
+        "--set",
+        model,
+        "--set",
+        "reconcile={}",
+        "--set",
+        "ensemble={}",
+        "--set",
+        "covariates={}",
+    )
     measure(folder, *KONJUNKTUR, "run", "de_kreise", *changes, "--out", "search")
     cells = pd.read_parquet(folder / "search/backtest.parquet")
     names = {"auto_arima": OUR_SEARCH, "auto_arima_bare": f"{OUR_SEARCH}, bare"}
@@ -68,18 +91,18 @@ def our_auto_arima(folder: Path) -> pd.DataFrame:
     return cells.assign(model=cells["model"].map(names))
 
 
-def compare(name: str) -> tuple[pd.DataFrame, dict[str, Cost]]:
-    """All measures by window and forecaster, and what each forecaster's backtest cost."""
+def compare(name: str, with_peers: bool) -> tuple[pd.DataFrame, dict[str, Cost], pd.DataFrame]:
+    """All measures by window and forecaster, what each one's backtest cost, and our cells."""
     folder, panel = empty_folder(name), PANELS[name]
     ours, cost = our_cells(folder, name)
     tables, costs = [ours], {OURS: cost}
-    for peer, label in PEERS.items():
+    for peer, label in PEERS.items() if with_peers else []:
         sampled = name == "counties" and peer != "mlforecast_lightgbm"
         wide = panel.wide.iloc[COUNTY_SAMPLE] if sampled else panel.wide
         forecasts, costs[label] = run_peer(folder, peer, wide, panel.origins)
         tables.append(peer_cells(forecasts, wide).assign(model=label))
     if name == "kreise":
-        tables.append(our_auto_arima(folder))
+        tables += [our_auto_arima(folder), without_the_indicator(folder)]
     cells = pd.concat(tables, ignore_index=True).assign(scale=1.0)
     windows = {name: cells}
     if name == "kreise":
@@ -89,4 +112,5 @@ def compare(name: str) -> tuple[pd.DataFrame, dict[str, Cost]]:
     scores = pd.concat(
         measures(rows.assign(window=w), ["window", "model"]) for w, rows in windows.items()
     )
-    return scores[scores["cells"] == scores.groupby("window")["cells"].transform("max")], costs
+    complete = scores["cells"] == scores.groupby("window")["cells"].transform("max")
+    return scores[complete], costs, ours[ours["model"] == OURS]

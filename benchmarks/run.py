@@ -1,17 +1,20 @@
 """Measure this project and its peers, and say which targets are met.
 
-    python benchmarks/run.py [accuracy] [speed] [scale] [studies]
+    python benchmarks/run.py [accuracy] [turning] [speed] [scale] [studies]
 
-Without arguments it runs all four parts, which takes about an hour on two cores.
+Without arguments it runs all five parts, which takes about an hour on two cores. The part
+`alone` is `accuracy` without the peers, and takes minutes.
 """
 
 import os
 import platform
 import sys
+from functools import partial
 
 import accuracy
 import pandas as pd
 import speed
+import turning
 from accuracy import OUR_SEARCH, OURS
 from measuring import ROOT, empty_folder
 from panels import PANELS
@@ -28,29 +31,52 @@ def check(what: str, value: float, at_most: float | None = None, at_least: float
     print(f"{'met   ' if met else 'MISSED'} {what}: {value:.4g} ({', '.join(limits)})", flush=True)
 
 
-def compare_accuracy() -> None:
-    results = {name: accuracy.compare(name) for name in PANELS}
-    scores = pd.concat(scores for scores, _ in results.values()).set_index(["model", "window"])
+def compare_accuracy(with_peers: bool = True) -> None:
+    results = {name: accuracy.compare(name, with_peers) for name in PANELS}
+    scores = pd.concat(each[0] for each in results.values()).set_index(["model", "window"])
     errors = scores["mae"].unstack()
     print(errors.round(4).to_string())
     print(scores.filter(regex="coverage|score_80").dropna(how="all").round(3).to_string())
-    print(pd.DataFrame({name: costs for name, (_, costs) in results.items()}).map(str).to_string())
-    for window, column in errors.items():
-        check(
-            f"MAE against the best peer, {window}",
-            column[OURS],
-            column[~column.index.str.startswith(OURS)].min(),
-        )
-    for window, target in (("kreise, calm", 0.103), ("kreise", 0.172), ("counties", 0.245)):
+    print(pd.DataFrame({name: each[1] for name, each in results.items()}).map(str).to_string())
+    for window, target in (("kreise, calm", 0.1015), ("kreise", 0.160), ("counties", 0.245)):
         check(f"MAE, {window}", errors[window][OURS], target)
+    check("80% interval score, kreise", scores["interval_score_80"][OURS, "kreise"], 0.93)
     calm = scores.loc[OURS, "kreise, calm"]
     check("80% coverage, calm", calm["coverage_80"], 0.85, 0.76)
     check("95% coverage, calm", calm["coverage_95"], 0.98, 0.92)
+    miss, brier = accuracy.chances(results["kreise"][2])
+    check("p_rise, the largest miss of a fifth", miss, 0.12)
+    check("p_rise, Brier score over the base rate's", brier, 1)
+    if with_peers:
+        compare_with_peers(scores)
+
+
+def compare_with_peers(scores: pd.DataFrame) -> None:
+    errors = scores["mae"].unstack()
+    for window, column in errors.items():
+        peers = column[~column.index.str.startswith(OURS)]
+        check(f"MAE against the best peer, {window}", column[OURS], peers.min())
     for window in ("kreise, calm", "kreise"):
         search = errors[window][OUR_SEARCH], errors[window]["statsforecast AutoARIMA"]
         check(f"auto-ARIMA's MAE against statsforecast's, {window}", *search)
         score = scores["interval_score_80"][:, window]
         check(f"80% interval score against Chronos-2, {window}", score[OURS], score["Chronos-2"])
+
+
+def follow_turning_points() -> None:
+    scores = turning.scores()
+    print(scores.filter(regex="mae|coverage|score_80").round(4).to_string())
+    for window, level, measure, at_most, at_least in (
+        ("cycles", "series", "mae", 0.395, 0),
+        ("cycles", "series", "interval_score_80", 1.90, 0),
+        ("cycles", "total", "interval_score_80", 1.60, 0),
+        ("cycles", "total", "coverage_95", 0.98, 0.92),
+        ("after the shock", "series", "mae", 1.05, 0),
+        ("after the shock", "series", "interval_score_80", 5.4, 0),
+        ("after the shock", "total", "coverage_95", None, 0.9),
+        ("calm", "series", "mae", 0.152, 0),
+    ):
+        check(f"{window}, {level}, {measure}", scores[measure][window, level], at_most, at_least)
 
 
 def compare_speed() -> None:
@@ -100,17 +126,18 @@ def run_studies() -> None:
 
 PARTS = {
     "accuracy": compare_accuracy,
+    "turning": follow_turning_points,
     "speed": compare_speed,
     "scale": compare_scale,
     "studies": run_studies,
 }
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(PARTS):
+    if unknown := set(sys.argv[1:]) - {*PARTS, "alone"}:
         raise SystemExit(f"Unknown part {unknown}.\n{__doc__}")
     os.environ.setdefault(MIRROR_VARIABLE, str(ROOT.parent / "shared/data"))
     os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for part in sys.argv[1:] or PARTS:
         print(f"\n== {part}", flush=True)
-        PARTS[part]()
+        PARTS.get(part, partial(compare_accuracy, with_peers=False))()

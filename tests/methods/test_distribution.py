@@ -76,7 +76,8 @@ def test_chances_and_scores_match_the_normal_distributions():
 
 @cache
 def seasonal_result():
-    values = wide(simulated(12, 260, noise=0.04))
+    walks = np.random.default_rng(0).normal(0, 0.1, (12, 260)).cumsum(axis=1)
+    values = wide(20 + walks + np.sin(np.arange(260) * np.pi / 6))
     options = {"series": series_table(values.index), "origins": 180, **QUIET}
     return values, konjunktur.forecast(
         values.T, 6, models={"pooled": {"refit_every": 12}}, **options

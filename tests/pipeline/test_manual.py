@@ -12,7 +12,7 @@ from support import KONJUNKTUR, MIRROR, ROOT, command, series_table, simulated, 
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PROGRAMS = {"konjunktur": KONJUNKTUR, "kedro": [sys.executable, "-m", "kedro"]}
-DOWNLOADING = re.compile("de_kreise|us_spf|us_inflation|benchmarks/")
+DOWNLOADING = re.compile("de_kreise|us_states|us_spf|us_inflation|benchmarks/")
 
 
 def blocks(page, language):
@@ -20,7 +20,7 @@ def blocks(page, language):
 
 
 def commands():
-    """Each once, in the manual's order. Servers and installers have their own tests."""
+    """Each once, in the manual's order. Servers, installers and live runs have their own tests."""
     lines = [
         line for page in PAGES for block in blocks(page, "bash") for line in block.splitlines()
     ]
@@ -28,7 +28,8 @@ def commands():
         shlex.join(shlex.split(part, comments=True)) for line in lines for part in line.split("&&")
     )
     wanted = "konjunktur ", "kedro run"
-    return list(dict.fromkeys(part for part in parts if part.startswith(wanted)))
+    offline = (part for part in parts if "--env live" not in part)
+    return list(dict.fromkeys(part for part in offline if part.startswith(wanted)))
 
 
 @pytest.fixture(scope="module")

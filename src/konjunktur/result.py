@@ -101,7 +101,9 @@ class Result:
                 f"paths: give a whole number from 1 to {MOST_PATH_ROWS // cells:,}, not {count!r}. "
                 "For more, call again with another seed."
             )
-        return live.paths(self._results.panel, self._distribution, int(count), seed)
+        if not isinstance(seed, Integral) or seed < 0:
+            raise UserError(f"paths: the seed must be a whole number from 0 on, not {seed!r}.")
+        return live.paths(self._results.panel, self._distribution, int(count), int(seed))
 
     def plot(self, id: str | int | None = None, level: str | None = None) -> "Figure":
         """Draw a node's last years and its forecast, with both intervals.

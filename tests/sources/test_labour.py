@@ -126,3 +126,55 @@ def test_a_merger_and_a_split_leave_no_jump_and_the_total_as_it_was(sums):
     }
     with pytest.raises(UserError, match="no series '009'"):
         forecast(counts, aggregate="sum", changes=changes.assign(to="009"))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("001", "new", 0.3), ("002", "new", 0.2)],
+        [("001", "new", 0.3), ("001", "other", 0.7)],
+        [("001", "002", 0.4), ("001", "003", 0.6)],
+        [("001", "new", 1), ("002", "new", 1)],
+    ],
+    ids=["two parts to one", "dissolved", "shared out", "renamed merger"],
+)
+@pytest.mark.parametrize("with_shares", [False, True])
+def test_several_rows_of_a_month_are_joined_together(rows, with_shares):
+    def redrawn(table):
+        after = table.reindex([*table.index, "new", "other"], fill_value=0.0)
+        for donor, heir, share in rows:
+            after.loc[[donor, heir]] += np.outer([-share, share], table.loc[donor])
+        return after.round(6).replace(0, np.nan).dropna()
+
+    true = redrawn(COUNTS)
+    counts, force = (
+        x.loc[:, :"2015-06"].join(redrawn(x).loc[:, "2015-07":], how="outer")
+        for x in (COUNTS, FORCE)
+    )
+    changes = pd.DataFrame(rows, columns=["from", "to", "share"]).assign(month="7/1/2015")
+    changes = changes if with_shares else changes.drop(columns="share")
+    found = history(forecast(100 * counts / force, weights=force.T, changes=changes), "count")
+    np.testing.assert_allclose(found.drop("total"), true.sort_index(), rtol=0.05)
+    np.testing.assert_allclose(found.loc["total"], COUNTS.sum())
+
+
+def test_fixed_weights_grow_through_a_chain_of_mergers():
+    weights, values = np.array([1.0, 2, 3, 4]), RATES.copy()
+    values.loc["002", "2014-01":] = np.average(RATES[:2], 0, weights[:2])[24:]
+    values.loc["003", "2015-01":] = np.average(RATES[:3], 0, weights[:3])[36:]
+    values.loc["001", "2014-01":] = values.loc["002", "2015-01":] = np.nan
+    changes = pd.DataFrame(
+        {"month": ["2014-01", "2015-01"], "from": ["001", "002"], "to": ["002", "003"]}
+    )
+    table = pd.DataFrame({"id": RATES.index, "weight": weights})
+    found = history(forecast(values, series=table, changes=changes))
+    np.testing.assert_allclose(found.loc["total"], np.average(RATES, 0, weights))
+    with pytest.raises(UserError, match="its values end in 2013-12"):
+        forecast(values, series=table, changes=changes.replace("2014-01", "2013-12"))
+
+
+def test_one_series_has_counts_too_and_a_series_without_a_weight_is_refused():
+    alone = forecast(RATES[:1], weights=FORCE[:1].T, models=["pooled"])
+    np.testing.assert_allclose(alone.history["count"], COUNTS.iloc[0], atol=0.5)
+    with pytest.raises(UserError, match="no positive weight: 004"):
+        forecast(RATES, weights=FORCE[:3].T)

@@ -33,13 +33,14 @@ def read_changes(name: str, content: bytes) -> list[Change]:
     for row in rows[rows > top].tolist():
         month, donor, heir = (grid.text(row, header.index(column)) for column in COLUMNS)
         try:
-            [day] = settle([month], True)
+            # A change takes effect on a first, which settles 7/1/2016.
+            day = min((settle([month], first)[0] for first in (True, False)), key=lambda at: at.day)
             share = np.nan
             if "share" in header:
                 [share] = Numbers(grid).parse(grid.codes[[row], header.index("share")], None)
         except (ValueError, BadNumber) as error:
             raise grid.error(str(error), row) from None
-        if not (donor and heir) or donor == heir or share <= 0 or share >= 1:
-            raise grid.error("give two different ids, and any share between 0 and 1.", row)
+        if not (donor and heir) or donor == heir or share <= 0 or share > 1:
+            raise grid.error("give two different ids, and any share above 0 and up to 1.", row)
         changes.append(Change(int(np.datetime64(day, "M").astype(int)), donor, heir, share))
     return changes

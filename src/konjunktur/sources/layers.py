@@ -54,7 +54,7 @@ def read_layer(
 
 def laid_over(base: Layer, updates: list[Layer]) -> Layer:
     """Where several have a value, the one that reaches furthest wins, and then the last given."""
-    for update in sorted(updates, key=lambda layer: layer.last_month):
+    for update in sorted((in_periods(each, base) for each in updates), key=lambda x: x.last_month):
         check_follows(base, update)
         older, newer = (update, base) if update.last_month < base.last_month else (base, update)
         newest = {kind: table.loc[:, : newer.reported[-1]] for kind, table in newer.tables.items()}
@@ -69,6 +69,16 @@ def laid_over(base: Layer, updates: list[Layer]) -> Layer:
             base, monthly=monthly, tables=tables, described=newer.described or older.described
         )
     return base
+
+
+def in_periods(update: Layer, base: Layer) -> Layer:
+    """A single date does not tell its frequency, so it has the data's."""
+    if update.calendar is not MONTHLY or update.tables["values"].shape[1] > 1:
+        return update
+    tables = {kind: x.rename(columns=base.calendar.of_month) for kind, x in update.tables.items()}
+    return replace(
+        update, monthly=replace(update.monthly, frequency=base.monthly.frequency), tables=tables
+    )
 
 
 def check_follows(base: Layer, update: Layer) -> None:

@@ -1,16 +1,17 @@
 """All that a study's data files say, as rates and weights on today's boundaries."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.calendar import MONTHLY, YEAR
+from konjunktur.calendar import MONTHLY, YEAR, Calendar
 from konjunktur.errors import UserError, listing
 from konjunktur.notes import Note
 from konjunktur.sources import kreise
-from konjunktur.sources.boundaries import joined
+from konjunktur.sources.boundaries import joined, together
 from konjunktur.sources.changes import Change, read_changes
 from konjunktur.sources.keys import match_keys
 from konjunktur.sources.labour import agreeing
@@ -64,11 +65,14 @@ def read_data(raw: Raw, data: Data) -> Readings:
     if is_monthly:
         tables = {kind: aligned(table, values) for kind, table in tables.items()}
         values, weights, doubts = agreeing(tables, calendar, layer.name, rebased)
-        notes, is_labour_force = notes + doubts, True
+        notes, is_labour_force = notes + doubts + stale_notes(weights, calendar), True
         weight = (data.weights and data.weights.value_column) or "labour force"
     if is_monthly or changes:
-        fixed = described.table.set_index("id").get("weight") if described and not sums else None
-        weights = with_fixed(weights, values, fixed, as_of_start=bool(data.regions))
+        # A table's weights need not be in the unit of a user's labour force.
+        if described and "weight" in described.table and (data.regions or not is_monthly):
+            weights = with_fixed(
+                weights, values, described.table.set_index("id")["weight"], changes
+            )
         values, weights, more, ended = joined(values, weights, changes, calendar, sums)
         notes += more
         if described:
@@ -92,6 +96,8 @@ def read_layers(raw: Raw, data: Data, known_ids: list[str]) -> Layer:
     def read(name: str, content: bytes, settings: Source, is_update: bool) -> Layer:
         layer = read_layer(name, content, settings, known_ids)
         tables = dict(layer.tables)
+        if layer.is_issue and (data.derive or data.aggregate == "sum"):
+            tables = {"values": tables["values" if data.derive else "counts"]}
         for kind, source in list(data.measures.items())[1:]:
             shares_file = raw.content(source)[0] == raw.content(data)[0]
             if not layer.is_issue and (shares_file or not is_update):
@@ -141,9 +147,9 @@ def as_kreise(
         if change.donor in table.index.difference(values.index) and change.heir in values.index:
             table.loc[change.heir, "weight"] += table.loc[change.donor, "weight"]
             table, counts = table.drop(change.donor), counts.drop(change.heir, errors="ignore")
-    if layer.described and "weight" in layer.described.table:  # The workbook's is the newer one.
-        newer = aligned(layer.described.table.set_index("id")[["weight"]], table[["weight"]])
-        table["weight"] = newer["weight"].fillna(table["weight"])
+    if layer.described and "weight" in layer.described.table:  # The workbook's is today's.
+        newer = layer.described.table.set_index("id")[["weight"]]
+        tables.setdefault("weights", newer.set_axis(values.columns[-1:], axis=1))
     differences = (
         (aligned(rates, values) - values).abs() if layer.calendar is MONTHLY else values * np.nan
     )
@@ -156,18 +162,27 @@ def as_kreise(
 
 
 def with_fixed(
-    weights: pd.DataFrame, values: pd.DataFrame, fixed: pd.Series | None, as_of_start: bool
+    weights: pd.DataFrame, values: pd.DataFrame, fixed: pd.Series, changes: list[Change]
 ) -> pd.DataFrame:
-    """A series without weights by period gets its fixed one: in the first period, or in the last in
-    which it has a value. Without any weights, all are equal."""
-    lacking, found = np.flatnonzero(weights.isna().all(axis=1)), weights.to_numpy(copy=True)
-    if fixed is None:
-        fixed = pd.Series(1.0 if len(lacking) == len(found) else np.nan, values.index)
-    pairs = match_keys(values.index, fixed.index)
-    reported = values.fillna(0).to_numpy()[lacking] != 0
-    at = 0 if as_of_start else -1 - reported[:, ::-1].argmax(axis=1)
-    found[lacking, at] = fixed.reindex(values.index[lacking].map(pairs)).to_numpy()
-    return pd.DataFrame(found, weights.index, weights.columns)
+    """A series without weights by period gets its fixed one, as of its start. But a table that
+    knows a new series is from after the split, and so its donor's weight counts as of the end."""
+    found = fixed.reindex(values.index.map(match_keys(values.index, fixed.index))).to_numpy()
+    starts = (values.fillna(0).to_numpy() != 0).argmax(axis=1)
+    for row in chain(*together(changes, values.index)):
+        donor, heir = values.index.get_indexer([row.donor, row.heir])
+        if starts[heir] > starts[donor] >= 0 and found[heir] > 0 and values.iloc[donor, -1] > 0:
+            starts[donor] = -1
+    lacking, filled = np.flatnonzero(weights.isna().all(axis=1)), weights.to_numpy(copy=True)
+    filled[lacking, starts[lacking]] = found[lacking]
+    return pd.DataFrame(filled, *weights.axes)
+
+
+def stale_notes(weights: pd.DataFrame, calendar: Calendar) -> list[Note]:
+    known = weights.columns[weights.notna().any()]
+    if known.empty or known[-1] + calendar.year >= weights.columns[-1]:
+        return []
+    last = calendar.text(known[-1])
+    return [Note("odd_weight", "all series", f"The labour force of {last} is carried on.", last)]
 
 
 def with_todays_weights(

@@ -12,8 +12,9 @@ from konjunktur.history import History
 
 RECENT_MONTHS, HALF_LIFE_MONTHS = 5 * YEAR, 2 * YEAR
 LEAST_ZERO_SHARE, FEWEST_RETURNS = 0.2, 2
-# In a seasonal series, nearly every value that is not zero was not zero a year earlier either.
-SEASONAL_REPEATS = 0.9
+# In a seasonal series, nearly every value that is not zero was not zero a year earlier either,
+# or the values follow those of a year earlier.
+SEASONAL_REPEATS, SEASONAL_AUTOCORRELATION = 0.9, 0.5
 SMALL_MEAN, FEWEST_COUNTS, MOST_AUTOCORRELATION = 20, 24, 0.3
 
 
@@ -31,6 +32,7 @@ def is_often_zero(values: Floats, year: int) -> Bools:
     )
     often_zero = ratio(zero.sum(axis=1), np.isfinite(values).sum(axis=1)) >= LEAST_ZERO_SHARE
     irregular = (returns >= FEWEST_RETURNS) & (repeats < SEASONAL_REPEATS)
+    irregular[irregular] = autocorrelation(values[irregular], year) < SEASONAL_AUTOCORRELATION
     return often_zero & irregular & zero[:, -year:].any(axis=1)
 
 
@@ -38,10 +40,15 @@ def is_small_noise(values: Floats, year: int) -> Bools:
     means = known_mean(values, 1)
     found = (means <= SMALL_MEAN) & (np.isfinite(values).sum(axis=1) >= FEWEST_COUNTS)
     found[found] = ~(values[found] % 1 > 0).any(axis=1)
-    centred = np.nan_to_num(values[found] - means[found, None])
-    memory = np.maximum(*(np.vecdot(centred, lagged(centred, lag)) for lag in (1, year)))
-    found[found] = memory < MOST_AUTOCORRELATION * np.vecdot(centred, centred)
+    memory = np.maximum(*(autocorrelation(values[found], lag) for lag in (1, year)))
+    found[found] = memory < MOST_AUTOCORRELATION
     return found
+
+
+def autocorrelation(values: Floats, lag: int) -> Floats:
+    """It is 1 for a constant."""
+    centred = np.nan_to_num(values - known_mean(values, 1)[:, None])
+    return ratio(np.vecdot(centred, lagged(centred, lag)), np.vecdot(centred, centred), 1.0)
 
 
 def recent_mean(history: History) -> Floats:

@@ -72,9 +72,9 @@ def train(
 def forecast_parents(
     panel: Panel, schedule: Schedule, training: Training, compute: Compute
 ) -> ByModel:
-    """Forecast all parents from their own histories, as one panel."""
+    """Forecast all parents from their own histories, as one panel. A lone series is its own."""
     tree, origins, history = panel.hierarchy, schedule.origins, panel.history()
-    rows = slice(tree.series_count, None)
+    rows = slice(tree.series_count, None) if tree.groupings else slice(None)
     nodes = all_nodes(panel, tree, schedule.horizon)
     nodes.history = nodes.history.with_values(nearly_known(panel, int(origins[0])))
     parents = nodes.select(rows)

@@ -24,7 +24,7 @@ MOST_LACKING, SHOCK = 0.1, 2
 def meet_parents(panel: Panel, averages: Given, *direct: Given) -> ByModel:
     """The ensembles' forecasts of the series. `direct` are forecasts of the parents."""
     ensembles, models = by_model(averages), by_model(*direct).values()
-    if not models:
+    if not (models and panel.hierarchy.groupings):
         return ensembles
     tree = panel.hierarchy
     parents = tree.labels[tree.series_count :]

@@ -1,5 +1,7 @@
 import os
 import shutil
+import threading
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -20,6 +22,24 @@ def user_folders(tmp_path_factory):
     home = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser()
     os.environ.setdefault("HF_HOME", str(home / "huggingface"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("user_cache"))
+
+
+@pytest.fixture
+def serve():
+    """Starts a handler on the loopback address, and gives its server."""
+    started = []
+
+    def start(handler):
+        handler.log_message = lambda *arguments: None
+        started.append(served := ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        served.requests, served.url = [], f"http://127.0.0.1:{served.server_port}"
+        threading.Thread(target=served.serve_forever, args=[0.02], daemon=True).start()
+        return served
+
+    yield start
+    for served in started:
+        served.shutdown()
+        served.server_close()
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,7 @@
 """The Bundesagentur's monthly issues, from files and from a mock on the loopback address."""
 
-import threading
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import numpy as np
 import pandas as pd
@@ -115,7 +114,7 @@ def test_the_fewest_issues_close_the_hole(kept, newest, wanted):
 
 
 @pytest.fixture
-def agency():
+def agency(serve):
     """It limits the rate at first, and then cuts one download off. All but issues is unknown."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -132,15 +131,8 @@ def agency():
             self.end_headers()
             self.wfile.write(body[:-999] if len(served.requests) == 3 else body)
 
-        def log_message(self, *arguments):
-            pass
-
-    served = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    served.requests, served.url = [], f"http://127.0.0.1:{served.server_port}"
-    threading.Thread(target=served.serve_forever, args=[0.02], daemon=True).start()
-    yield served
-    served.shutdown()
-    served.server_close()
+    served = serve(Handler)
+    return served
 
 
 @needs_real_data

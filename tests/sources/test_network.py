@@ -1,10 +1,9 @@
 """Downloads and FRED, against a server on the loopback address."""
 
-import threading
 import time
 import traceback
 from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pandas as pd
 import pytest
@@ -33,7 +32,7 @@ def error(code, message):
 
 
 @pytest.fixture
-def server():
+def server(serve):
     """Gives its `replies` in turn, and then repeats the last."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -46,15 +45,8 @@ def server():
             self.end_headers()
             return self.wfile.write(body.encode())
 
-        def log_message(self, *arguments):
-            pass
-
-    served = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    served.requests, served.url = [], f"http://127.0.0.1:{served.server_port}"
-    threading.Thread(target=served.serve_forever, args=[0.02], daemon=True).start()
-    yield served
-    served.shutdown()
-    served.server_close()
+    served = serve(Handler)
+    return served
 
 
 def fetch(server):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from konjunktur.report.results import StudyResults
-from konjunktur.report.words import counted, label, p_value, percent, period_name
+from konjunktur.report.words import label, p_value, percent, period_name
 
 MOST_NOTES = 200
 
@@ -83,14 +83,12 @@ def leaderboard(results: StudyResults) -> TextTable:
 def coverage(results: StudyResults) -> TextTable:
     """By level and horizon, and then of the annual averages."""
     plain, unit, tables = results.numerals.plain, results.calendar.unit, results.calibration
-    by_horizon = tables["by_horizon"].assign(
-        ahead=[counted(horizon, unit) for horizon in tables["by_horizon"]["horizon"]]
-    )
-    table = pd.concat([by_horizon, tables["years"].assign(ahead="Annual average")])
+    by_horizon = tables["by_horizon"].astype({"horizon": "str"})
+    table = pd.concat([by_horizon, tables["years"].assign(horizon="Year's average")])
     rows = [
         [
             label(level),
-            row.ahead,
+            row.horizon,
             plain(row.mae, 1),
             plain(row.crps, 1),
             percent(row.coverage_80),
@@ -99,8 +97,15 @@ def coverage(results: StudyResults) -> TextTable:
         for level in results.panel.hierarchy.levels
         for row in table[table["level"] == level].itertuples()
     ]
-    headings = ["Level", "Ahead", "MAE", "CRPS", "In the 80% interval", "In the 95% interval"]
-    return TextTable(headings, rows, text_columns=2)
+    headings = [
+        "Level",
+        f"{label(unit)}s ahead",
+        "MAE",
+        "CRPS",
+        "In the 80% interval",
+        "In the 95%",
+    ]
+    return TextTable(headings, rows)
 
 
 def reliability(results: StudyResults) -> TextTable:

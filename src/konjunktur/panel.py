@@ -213,10 +213,8 @@ class Panel:
             name: np.ascontiguousarray(wide[name].to_numpy()[rows])
             for name in wide.columns.unique(0)
         }
-        last, covariates = (
-            calendar.parse(wide.columns[-1][1]),
-            covariate_table([tables["covariates"]]),
-        )
+        last = calendar.parse(wide.columns[-1][1])
+        covariates = covariate_table([tables["covariates"]])
         panel = cls(
             arrays["value"], last, series, covariates, structure, labour_force=arrays.get("weight")
         )

@@ -46,10 +46,8 @@ def significance(losses: pd.DataFrame, spacing: int) -> pd.DataFrame:
         wide = rows.pivot(index="model", columns="origin", values="mae").sort_index(axis=1)
         means = wide.mean(axis=1)
         baselines = means[means.index.str.startswith(BASELINES)]
-        overlap, rival = (
-            -(-(horizon or longest) // spacing),
-            baselines.idxmin() if len(baselines) else "",
-        )
+        overlap = -(-(horizon or longest) // spacing)
+        rival = baselines.idxmin() if len(baselines) else ""
         differences = wide - (wide.loc[rival] if rival else np.nan)
         statistics, p_values = diebold_mariano(differences.to_numpy(), overlap)
         tables.append(

@@ -57,10 +57,8 @@ class Standardiser:
         return cls(used, Scale.of(covariates[used]), regressors)
 
     def apply(self, history: History) -> History:
-        names, shared = (
-            compress(history.covariate_names, self.used),
-            self.shared.apply(history.covariates[self.used]),
-        )
+        names = compress(history.covariate_names, self.used)
+        shared = self.shared.apply(history.covariates[self.used])
         regressors = {
             name: scale.apply(history.regressors[name]) for name, scale in self.regressors.items()
         }

@@ -46,10 +46,8 @@ class Cycle(Model):
 
     def fit(self, history: History, horizon: int) -> None:
         self._scale, calendar = movement_scale(history), history.calendar
-        movements, rows = (
-            Movements.of(history, self._scale),
-            even_sample(len(self._scale), MOST_SERIES),
-        )
+        movements = Movements.of(history, self._scale)
+        rows = even_sample(len(self._scale), MOST_SERIES)
         columns = inputs(movements)
         table = np.stack([column[rows] for column in columns.values()], axis=-1)
         discount = calendar.discount(history.origin - history.periods, HALF_LIFE)

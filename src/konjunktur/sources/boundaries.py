@@ -129,10 +129,8 @@ class Reform:
         """A donor that ends soon after its change was meant to end with it."""
         lasts = self.values.shape[1] - 1 - self.reported[:, ::-1].argmax(axis=1)
         for row, last in zip(self.rows, lasts[self.donors], strict=True):
-            soon, over = (
-                self.official + self.calendar.year,
-                self.values.shape[1] - self.calendar.year,
-            )
+            soon = self.official + self.calendar.year
+            over = self.values.shape[1] - self.calendar.year
             if self.official <= last < min(soon, over) and not match_keys([row.donor], later):
                 raise UserError(
                     f"The table of changes dates '{row.donor}' {self.calendar.text(self.period)}, "

@@ -121,10 +121,8 @@ def gap_notes(values: pd.DataFrame, name: str) -> list[Note]:
 def timing_notes(
     months: pd.Index, step: int, name: str, settings: Covariate, panel: Panel
 ) -> list[Note]:
-    last_month, lag = (
-        panel.calendar.last_month(panel.last_period),
-        settings.release_lag * (not settings.known_ahead),
-    )
+    last_month = panel.calendar.last_month(panel.last_period)
+    lag = settings.release_lag * (not settings.known_ahead)
     if not (months + lag <= last_month).any():
         raise UserError(f"Covariate '{name}' has no value by {MONTHLY.text(last_month)}.")
     end = MONTHLY.text(months[-1])

@@ -9,12 +9,11 @@ from konjunktur.errors import UserError
 from konjunktur.notes import note_table
 from konjunktur.panel import Panel
 from konjunktur.runtime.terminal import echo
-from konjunktur.sources import kreise
-from konjunktur.sources.changes import read_changes
 from konjunktur.sources.covariates import read_covariates
 from konjunktur.sources.keys import find_node, match_keys
 from konjunktur.sources.outside import read_outside, read_spf
 from konjunktur.sources.raw import Raw
+from konjunktur.sources.readings import boundary_changes
 from konjunktur.sources.shapes import read_shapes
 from konjunktur.sources.target import read_target
 from konjunktur.study.inputs import Covariate, Data, Map, OutsideForecast, Survey
@@ -31,8 +30,7 @@ def ingest(raw: Raw, data: Data, covariates: dict[str, Covariate]) -> tuple[Pane
 
 def read_map(raw: Raw, panel: Panel, settings: Map, data: Data) -> Tables:
     """Each series' outline, and notes on shapes and series that do not match."""
-    ids, changes = panel.series["id"], list(kreise.CHANGES) if data.regions else []
-    changes += read_changes(data.changes, raw.files[data.changes]) if data.changes else []
+    ids, changes = panel.series["id"], boundary_changes(raw, data)
     current = match_keys({key for change in changes for key in (change.donor, change.heir)}, ids)
     heirs = [(current.get(c.donor, c.donor), current[c.heir]) for c in changes if c.heir in current]
     merged = {donor: heir for donor, heir in heirs if donor not in current.values()}

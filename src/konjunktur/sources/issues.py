@@ -117,10 +117,8 @@ def read_sheet(grid: Grid, decimal: str | None) -> tuple[pd.DataFrame, dict[str,
     else:
         raise grid.error("no row of months was found above the Kreise.")
     months = np.array(settle(list(dates.values()), True), "datetime64[M]").astype(int)
-    codes, ids = (
-        grid.codes[np.ix_(list(kreise), list(dates))],
-        [match[1] for match in kreise.values()],
-    )
+    codes = grid.codes[np.ix_(list(kreise), list(dates))]
+    ids = [match[1] for match in kreise.values()]
     values, shown = np.full(codes.shape, np.nan), grid.words[codes] != WITHHELD
     try:
         values[shown] = Numbers(grid).parse(codes[shown], decimal)

@@ -1,24 +1,25 @@
 """All that a study's data files say, as rates and weights on today's boundaries."""
 
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.calendar import MONTHLY, YEAR, Calendar
+from konjunktur.calendar import YEAR
 from konjunktur.errors import UserError, listing
 from konjunktur.notes import Note
 from konjunktur.sources import kreise
-from konjunktur.sources.boundaries import joined, together
+from konjunktur.sources.boundaries import joined
 from konjunktur.sources.changes import Change, read_changes
 from konjunktur.sources.keys import match_keys
 from konjunktur.sources.labour import agreeing
-from konjunktur.sources.layers import Layer, aligned, laid_over, overlaid, read_layer
+from konjunktur.sources.layers import Layer, aligned, laid_over, read_layer
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.reader import Monthly
+from konjunktur.sources.register import as_kreise
 from konjunktur.sources.series_table import SeriesTable, read_series_table
+from konjunktur.sources.weights import stale_notes, with_fixed, with_todays_weights
 from konjunktur.study.inputs import Data, Source
 
 
@@ -33,61 +34,58 @@ class Readings(NamedTuple):
 
 
 def read_data(raw: Raw, data: Data) -> Readings:
-    described, weight, sums = None, None, data.aggregate == "sum"
-    notes: list[Note] = []
-    if data.series:
-        described = read_series_table(
-            data.series, raw.files[data.series], data.parents, data.decimal
-        )
-    elif data.regions:
-        described = SeriesTable(kreise.kreis_table(raw.files).reset_index(), ["land"])
+    """In this order: updates are laid over the file, the Kreise get their register, counts and
+    rates are made to agree, and the histories are joined."""
+    described, weight, sums = table_of_series(raw, data), None, data.aggregate == "sum"
     layer = read_layers(raw, data, list(described.table["id"]) if described else [])
-    tables, calendar = layer.tables, layer.calendar
-    described = described or layer.described
-    if described and not sums:
+    tables, calendar, notes = layer.tables, layer.calendar, list[Note]()
+    changes = boundary_changes(raw, data)
+    check_ids(changes, tables["values"].index, data)
+    if (described := described or layer.described) and not sums:
         described, weight = described.with_weights(data.series or layer.name)
     is_labour_force = bool(weight) and (weight != "weight" or not data.series)
-    changes = read_changes(data.changes, raw.files[data.changes]) if data.changes else []
-    check_ids(changes, tables["values"].index, data)
-    rebased = np.zeros(tables["values"].shape[1], dtype=bool)
     if data.regions and described:
-        tables, described, notes, is_labour_force = as_kreise(raw, layer, described, sums)
-        changes = [
-            *(c for c in kreise.CHANGES if c[1:3] not in [own[1:3] for own in changes]),
-            *changes,
-        ]
-        rebased = (
-            calendar.last_month(tables["values"].columns.to_numpy()) % YEAR == kreise.REBASED_IN - 1
-        )
+        tables, described, notes, is_labour_force = as_kreise(raw.files, layer, described, sums)
 
     values, is_monthly = tables["values"], len(tables) > 1 and not sums
     weights = values * np.nan
     if is_monthly:
         tables = {kind: aligned(table, values) for kind, table in tables.items()}
+        months = calendar.last_month(values.columns.to_numpy()) % YEAR + 1
+        rebased = (months == kreise.REBASED_IN) & bool(data.regions)
         values, weights, doubts = agreeing(tables, calendar, layer.name, rebased)
         notes, is_labour_force = notes + doubts + stale_notes(weights, calendar), True
         weight = (data.weights and data.weights.value_column) or "labour force"
     if is_monthly or changes:
+        fixed = described.table.set_index("id").get("weight") if described else None
         # A table's weights need not be in the unit of a user's labour force.
-        if described and "weight" in described.table and (data.regions or not is_monthly):
-            weights = with_fixed(
-                weights, values, described.table.set_index("id")["weight"], changes
-            )
-        values, weights, more, ended = joined(values, weights, changes, calendar, sums)
-        notes += more
-        if described:
-            described = described._replace(
-                table=with_todays_weights(described.table, weights, ended)
-            )
-    return Readings(
-        layer.monthly,
-        values,
-        weights if is_monthly else None,
-        described,
-        weight,
-        is_labour_force,
-        notes,
-    )
+        if fixed is not None and (data.regions or not is_monthly):
+            weights = with_fixed(weights, values, fixed, changes)
+        values, weights, joins, ended = joined(values, weights, changes, calendar, sums)
+        described, notes = (
+            described and with_todays_weights(described, weights, ended),
+            notes + joins,
+        )
+    by_period = weights if is_monthly else None
+    return Readings(layer.monthly, values, by_period, described, weight, is_labour_force, notes)
+
+
+def table_of_series(raw: Raw, data: Data) -> SeriesTable | None:
+    if data.series:
+        return read_series_table(data.series, raw.files[data.series], data.parents, data.decimal)
+    if data.regions:
+        return SeriesTable(kreise.kreis_table(raw.files).reset_index(), ["land"])
+    return None
+
+
+def boundary_changes(raw: Raw, data: Data) -> list[Change]:
+    """A user's row replaces a built-in one between the same Kreise."""
+    own = read_changes(data.changes, raw.files[data.changes]) if data.changes else []
+    if not data.regions:
+        return own
+    own = [c._replace(donor=kreise.kreis_key(c.donor), heir=kreise.kreis_key(c.heir)) for c in own]
+    pairs = {(change.donor, change.heir) for change in own}
+    return [c for c in kreise.CHANGES if (c.donor, c.heir) not in pairs] + own
 
 
 def read_layers(raw: Raw, data: Data, known_ids: list[str]) -> Layer:
@@ -128,68 +126,7 @@ def measure(found: Layer, values: Layer, kind: str) -> pd.DataFrame:
 
 
 def check_ids(changes: list[Change], ids: pd.Index, data: Data) -> None:
-    for key in (key for change in changes for key in (change.donor, change.heir)):
-        if not match_keys([kreise.kreis_key(key) if data.regions else key], ids):
+    own = (change for change in changes if change not in kreise.CHANGES)
+    for key in (key for change in own for key in (change.donor, change.heir)):
+        if not match_keys([key], ids):
             raise UserError(f"{data.changes}: there is no series '{key}' in the data.")
-
-
-def as_kreise(
-    raw: Raw, layer: Layer, register: SeriesTable, sums: bool
-) -> tuple[dict[str, pd.DataFrame], SeriesTable, list[Note], bool]:
-    """The tables with the pinned counts beneath them, the register of today's Kreise, notes, and
-    whether the values are the unemployment rates that the pinned labour force belongs to."""
-    tables, values = dict(layer.tables), layer.tables["values"]
-    table, notes = kreise.with_new_kreise(
-        register.table.set_index("id"), values.index, layer.monthly.names
-    )
-    counts, rates = kreise.pinned_market(raw.files)
-    for change in kreise.CHANGES:  # A file may have had the new boundary from its start.
-        if change.donor in table.index.difference(values.index) and change.heir in values.index:
-            table.loc[change.heir, "weight"] += table.loc[change.donor, "weight"]
-            table, counts = table.drop(change.donor), counts.drop(change.heir, errors="ignore")
-    if layer.described and "weight" in layer.described.table:  # The workbook's is today's.
-        newer = layer.described.table.set_index("id")[["weight"]]
-        tables.setdefault("weights", newer.set_axis(values.columns[-1:], axis=1))
-    differences = (
-        (aligned(rates, values) - values).abs() if layer.calendar is MONTHLY else values * np.nan
-    )
-    agree = differences < 1e-6
-    are_rates = not sums and 2 * agree.sum(axis=None) >= differences.count().sum()
-    if are_rates and agree.any(axis=None):
-        pinned = aligned(counts, values).where(agree)
-        tables["counts"] = overlaid(pinned, tables["counts"]) if "counts" in tables else pinned
-    return tables, register._replace(table=table.reset_index()), notes, are_rates
-
-
-def with_fixed(
-    weights: pd.DataFrame, values: pd.DataFrame, fixed: pd.Series, changes: list[Change]
-) -> pd.DataFrame:
-    """A series without weights by period gets its fixed one, as of its start. But a table that
-    knows a new series is from after the split, and so its donor's weight counts as of the end."""
-    found = fixed.reindex(values.index.map(match_keys(values.index, fixed.index))).to_numpy()
-    starts = (values.fillna(0).to_numpy() != 0).argmax(axis=1)
-    for row in chain(*together(changes, values.index)):
-        donor, heir = values.index.get_indexer([row.donor, row.heir])
-        if starts[heir] > starts[donor] >= 0 and found[heir] > 0 and values.iloc[donor, -1] > 0:
-            starts[donor] = -1
-    lacking, filled = np.flatnonzero(weights.isna().all(axis=1)), weights.to_numpy(copy=True)
-    filled[lacking, starts[lacking]] = found[lacking]
-    return pd.DataFrame(filled, *weights.axes)
-
-
-def stale_notes(weights: pd.DataFrame, calendar: Calendar) -> list[Note]:
-    known = weights.columns[weights.notna().any()]
-    if known.empty or known[-1] + calendar.year >= weights.columns[-1]:
-        return []
-    last = calendar.text(known[-1])
-    return [Note("odd_weight", "all series", f"The labour force of {last} is carried on.", last)]
-
-
-def with_todays_weights(
-    table: pd.DataFrame, weights: pd.DataFrame, ended: list[str]
-) -> pd.DataFrame:
-    table = table[~table["id"].isin(match_keys(ended, table["id"]).values())]
-    if "weight" not in table:
-        return table
-    last = weights.ffill(axis=1).iloc[:, -1].rename(index=match_keys(weights.index, table["id"]))
-    return table.assign(weight=table["id"].map(last).fillna(table["weight"]))

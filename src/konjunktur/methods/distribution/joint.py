@@ -79,10 +79,8 @@ def distributions(panel: Panel, ensemble: Forecasts) -> Iterator[Distribution]:
     for number, rows in enumerate(related):
         pools[rows] = number
     groups = np.array([*list(tree.groupings.values())[:-1], pools, pools])
-    stretch, shifts = (
-        doubts.stretch(panel, origins, ensemble.horizon),
-        doubts.other_outcomes(panel, origins),
-    )
+    stretch = doubts.stretch(panel, origins, ensemble.horizon)
+    shifts = doubts.other_outcomes(panel, origins)
     lower, upper = series_limits(panel, origins)
     for spell in panel.spells(origins):
         learnt = Learnt.of(panel, ensemble, spell, related)

@@ -56,10 +56,8 @@ def read(
     of_sums = np.empty((len(centres), len(averaging), len(LEVELS)))
     of_steps[:count] = distribution.quantiles(LEVELS)
     if tree.groupings or len(averaging):
-        shares, weights = (
-            tree.shares(distribution.origin).astype(np.float32),
-            averaging.astype(np.float32),
-        )
+        shares = tree.shares(distribution.origin).astype(np.float32)
+        weights = averaging.astype(np.float32)
         parents = np.zeros((len(centres) - count, steps, PATHS), np.float32)
         for rows, deviations in distribution.draws():
             of_sums[rows] = quantiles(weights @ deviations)

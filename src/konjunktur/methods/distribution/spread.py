@@ -39,20 +39,16 @@ def distances(
     """Of one side's inner and outer bound. Neither shrinks with the horizon."""
     calendar, (count, _, horizon) = record.calendar, record.errors.shape
     reach = np.log(record.steps) / np.log(calendar.year)
-    rows, steps = (
-        even_sample(count, MOST_SERIES),
-        np.unique(np.geomspace(1, horizon, MOST_STEPS).round()).astype(int),
-    )
+    rows = even_sample(count, MOST_SERIES)
+    steps = np.unique(np.geomspace(1, horizon, MOST_STEPS).round()).astype(int)
     scores = side * record.scores[rows][..., steps - 1]
     series, column, step = np.nonzero(np.isfinite(scores))
     signs = np.array([side if term.signed else 1 for term in terms])
     by_horizon = np.array([term.by_horizon for term in terms])
     inputs = np.stack([term.values[rows][series, column] for term in terms], axis=1) * signs
     inputs[:, by_horizon] *= reach[steps[step] - 1, None]
-    sizes, revealed = (
-        np.log(np.maximum(scores[series, column, step], NEGLIGIBLE)),
-        column + steps[step],
-    )
+    sizes = np.log(np.maximum(scores[series, column, step], NEGLIGIBLE))
+    revealed = column + steps[step]
     # Errors of long horizons overlap.
     worth = count**WORTH / len(scores) / len(steps) / np.sqrt(steps[step])
 
@@ -61,23 +57,15 @@ def distances(
     logs = np.empty((count, len(columns), horizon, 2))
     for refit in np.unique(refits):
         known, served = revealed <= refit, refits == refit
-        x, weights = (
-            inputs[known],
-            worth[known] * calendar.discount(refit - revealed[known], HALF_LIFE_MONTHS),
-        )
+        x = inputs[known]
+        weights = worth[known] * calendar.discount(refit - revealed[known], HALF_LIFE_MONTHS)
         weights *= np.where(record.is_origin[column[known]], 1, record.likeness[max(refit, 0)])
         inner = log_quantile(x, sizes[known], weights, 0, priors, sds)
         tail = log_quantile(x[:, :2], sizes[known] - x @ inner, weights, 1, TAIL_PRIOR, sds[:2])
-        parts = (
-            np.stack([term.values[:, columns[served]] for term in terms], axis=-1) * signs * inner
-        )
-        log = (
-            parts[..., ~by_horizon].sum(-1)[..., None]
-            + parts[..., by_horizon].sum(-1)[..., None] * reach
-        )
-        logs[:, served] = np.stack(
-            [log, log + np.maximum(tail[0] + tail[1] * reach, LEAST_TAIL)], -1
-        )
+        parts = np.stack([term.values[:, columns[served]] for term in terms], -1) * signs * inner
+        log = parts @ np.where(by_horizon[:, None], reach, 1)
+        beyond = np.maximum(tail[0] + tail[1] * reach, LEAST_TAIL)
+        logs[:, served] = np.stack([log, log + beyond], axis=-1)
     usual = record.scales[:, columns, None] * record.steps**GROWTH
     return np.maximum.accumulate(usual[..., None] * np.exp(logs), axis=2)
 

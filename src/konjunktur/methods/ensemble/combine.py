@@ -49,10 +49,8 @@ def combine(
 ) -> tuple[dict[str, Floats], pd.DataFrame]:
     """One set of weights serves all series, so an ensemble of coherent forecasts is coherent."""
     count = len(members.origins)
-    weights, remarks = (
-        {ENSEMBLE: accuracy_weights(members, parents)},
-        {ENSEMBLE: np.full(count, "")},
-    )
+    weights = {ENSEMBLE: accuracy_weights(members, parents)}
+    remarks = {ENSEMBLE: np.full(count, "")}
     for scheme in members.settings.compare:
         found = [SCHEMES[scheme](members, number) for number in range(count)]
         name = ensemble_name(scheme)

@@ -79,9 +79,8 @@ def seasonal_result():
     walks = np.random.default_rng(0).normal(0, 0.1, (12, 260)).cumsum(axis=1)
     values = wide(20 + walks + np.sin(np.arange(260) * np.pi / 6))
     options = {"series": series_table(values.index), "origins": 180, **QUIET}
-    return values, konjunktur.forecast(
-        values.T, 6, models={"pooled": {"refit_every": 12}}, **options
-    )
+    models = {name: {"refit_every": 12} for name in ("pooled", "sarima", "cycle")}
+    return values, konjunktur.forecast(values.T, 6, models=models, **options)
 
 
 def test_the_chance_of_a_rise_is_calibrated_and_beats_the_base_rate():

@@ -49,7 +49,7 @@ def test_perfect_monthly_forecasts_give_the_quarters_averages(known):
 @pytest.mark.parametrize(("origins", "overlap"), [(24, 1), (24, 3), (150, 12)])
 def test_the_confidence_set_keeps_equally_good_models_and_drops_a_worse_one(origins, overlap):
     random, found = np.random.default_rng(0), []
-    for _ in range(150):
+    for _ in range(300):
         noise = random.normal(size=(6, origins + overlap)).cumsum(axis=1)
         losses = 20 + (noise[:, overlap:] - noise[:, :-overlap]) / np.sqrt(overlap)
         losses[-1] += 2.5

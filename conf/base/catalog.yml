@@ -10,6 +10,16 @@
   type: konjunktur.project.boundaries.RawDataset
   metadata: {kedro-viz: {layer: raw}}
 
+"{study}.raw_judgement":
+  type: konjunktur.project.boundaries.RawDataset
+  metadata: {kedro-viz: {layer: raw}}
+
+# The earlier editions, which lie with the published files
+
+"{study}.archive":
+  type: konjunktur.project.boundaries.ArchiveDataset
+  metadata: {kedro-viz: {layer: raw}}
+
 # Ingestion
 
 "{study}.panel":
@@ -156,6 +166,24 @@
   versioned: true
   metadata: {kedro-viz: {layer: ensemble}}
 
+"{study}.assumptions":
+  type: konjunktur.project.datasets.TableDataset
+  filepath: data/07_model_output/{study}/assumptions.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: ensemble}}
+
+"{study}.scenarios":
+  type: konjunktur.project.datasets.TableDataset
+  filepath: data/07_model_output/{study}/scenarios.parquet
+  versioned: true
+  metadata: {kedro-viz: {layer: ensemble}}
+
+"{study}.judgement":
+  type: konjunktur.project.datasets.TablesDataset
+  filepath: data/07_model_output/{study}/judgement
+  versioned: true
+  metadata: {kedro-viz: {layer: ensemble}}
+
 # Evaluation
 
 "{study}.backtest":
@@ -207,6 +235,12 @@
   metadata: {kedro-viz: {layer: evaluation}}
 
 # Reporting
+
+"{study}.review":
+  type: konjunktur.project.datasets.TablesDataset
+  filepath: data/07_model_output/{study}/review
+  versioned: true
+  metadata: {kedro-viz: {layer: reporting}}
 
 "{study}.report":
   type: konjunktur.project.datasets.FileDataset

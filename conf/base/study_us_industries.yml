@@ -39,6 +39,7 @@ us_industries:
     compare: [threshold, max_entropy, least_squares, inverse_mse, equal]
   report:
     title: US unemployment rate by industry
+    subject: Unemployment
     unit: "%"
     credits:
       - "Data: US Bureau of Labor Statistics, Bureau of Economic Analysis and Federal Reserve Board."

@@ -29,6 +29,7 @@ us_inflation:
     compare: [threshold, max_entropy, least_squares, inverse_mse, equal]
   report:
     title: US consumer price inflation, year on year
+    subject: Inflation
     unit: "%"
     credits:
       - "Data: FRED-MD (McCracken and Ng, Federal Reserve Bank of St. Louis), Bureau of Labor Statistics and Bureau of Economic Analysis."

@@ -51,6 +51,7 @@ us_spf:
     members: [pooled, pooled_log, var, var_long, mlp, lstm]
   report:
     title: US unemployment rate, against the professionals
+    subject: Unemployment
     unit: "%"
     credits:
       - "Data: FRED-MD (McCracken and Ng, Federal Reserve Bank of St. Louis) and the Bureau of Economic Analysis."

@@ -16,6 +16,7 @@ us_unemployment:
     pooled_univariate: {refit_every: 12, covariates: false}
   report:
     title: US unemployment rate
+    subject: Unemployment
     unit: "%"
     credits:
       - "Data: US Bureau of Labor Statistics, Bureau of Economic Analysis and Federal Reserve Board, via FRED."

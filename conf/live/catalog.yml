@@ -7,3 +7,4 @@
   metadata: {kedro-viz: {layer: raw}}
 
 "{study}.raw_references": *live
+"{study}.raw_judgement": *live

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from konjunktur.api import forecast
+    from konjunktur.editions.filing import release
     from konjunktur.errors import UserError
     from konjunktur.result import Result
 
 __version__ = "0.1.0"
-__all__ = ["Result", "UserError", "forecast"]
-HOMES = {"forecast": "api", "Result": "result", "UserError": "errors"}
+__all__ = ["Result", "UserError", "forecast", "release"]
+HOMES = {"forecast": "api", "release": "editions.filing", "Result": "result", "UserError": "errors"}
 
 
 def __getattr__(name: str) -> Any:

@@ -18,10 +18,11 @@ from konjunktur.methods.backtest.schedule import plan_backtest
 from konjunktur.methods.backtest.training import forecast_parents, train
 from konjunktur.methods.clustering import cluster_series
 from konjunktur.methods.distribution.intervals import add_intervals
-from konjunktur.methods.distribution.live import live_forecasts
 from konjunktur.methods.drafting import draft_study
 from konjunktur.methods.ensemble.combine import combine_members
 from konjunktur.methods.ensemble.parents import meet_parents
+from konjunktur.methods.judgement.assumptions import settle_assumptions
+from konjunktur.methods.judgement.scenarios import live_forecasts
 from konjunktur.methods.reconciliation import reconcile
 from konjunktur.models.base import Model
 from konjunktur.result import Result
@@ -72,7 +73,7 @@ def forecast(
         models: Names or `Model` objects, as a list or by name with their settings. By default,
             those that suit the data.
         progress: Whether to print what was read, and a bar for each model.
-        **settings: Any section of a study, such as `covariates`, `backtest`, `reconcile` or
+        **settings: Any section of a study, such as `covariates`, `judgement`, `scenarios` or
             `compute`; any setting of its `data`, such as `aggregate`, `parents` or `upper_limit`;
             and the report's `title` and `unit`. A DataFrame stands wherever a study names a file.
 
@@ -139,7 +140,9 @@ def run_stages(study: Study, files: Files) -> dict[str, Any]:
     panel, notes = ingest(raw, study.data, study.covariates)
     schedule = plan_backtest(panel, study.backtest, study.horizon)
     made: dict[str, Any] = {"raw": raw, "raw_references": references}
-    made |= {"panel": panel, "ingestion": notes}
+    made |= {"panel": panel, "ingestion": notes, "schedule": schedule}
+    made["raw_judgement"] = paths = Raw.of_judgement(study, files)
+    made["assumptions"] = settle_assumptions(paths, panel, study.horizon, study.assumptions)
     if study.map:
         made["shapes"] = read_map(references, panel, study.map, study.data)
     if study.outside:
@@ -171,8 +174,11 @@ def run_stages(study: Study, files: Files) -> dict[str, Any]:
         panel, schedule, study.members, study.ensemble, models
     )
     ensembles = meet_parents(panel, averages, parents)
-    _, chances, years, made["distribution"] = add_intervals(panel, schedule, ensembles)
-    made["forecasts"], made["periods"] = live_forecasts(panel, made["distribution"])
+    made["intervals"], chances, years, made["distribution"] = add_intervals(
+        panel, schedule, ensembles
+    )
+    live = live_forecasts(panel, made["distribution"], made["assumptions"])
+    made["forecasts"], made["periods"], made["scenarios"], made["judgement"] = live
     made["calibration"] = calibrate(panel, schedule, chances, years)
     made["backtest"] = backtest = collect_backtest(panel, schedule, ensembles, models, chances)
     scores = score(panel, schedule, backtest, made["calibration"], study.entries)

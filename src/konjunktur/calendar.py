@@ -96,5 +96,14 @@ class Calendar(StrEnum):
             raise UserError(f"'{text}' is a quarter, but the data is monthly. Give a month.")
         return self.of_month(month_number(int(year), QUARTER * int(part[1:])))
 
+    def span(self, text: str) -> range:
+        """The periods of `2027`, `2027-Q1` or `2027-02`."""
+        if "-" not in text:
+            return range(first := self.parse(f"{text}-01"), first + self.year)
+        if "Q" not in text:
+            return range(first := self.parse(text), first + 1)
+        first = self.of_month(QUARTER * QUARTERLY.parse(text))
+        return range(first, first + self.periods(QUARTER))
+
 
 MONTHLY, QUARTERLY = Calendar.MONTHLY, Calendar.QUARTERLY

@@ -188,6 +188,22 @@ def forecast(
 
 
 @main.command()
+@click.argument("study", required=False)
+@out_option
+def release(study: str | None, out: Path | None) -> None:
+    """Freeze the latest edition of a STUDY as the published one.
+
+    Give the study's name or file, or its folder as --out. Later runs of that month are trials.
+    """
+    from konjunktur.editions import filing
+    from konjunktur.project.releasing import results_folder
+    from konjunktur.runtime.terminal import echo
+
+    home = filing.release(out or results_folder(study))
+    echo(f"The edition {home.name} is frozen. Its files are in {home.absolute()}.")
+
+
+@main.command()
 @click.option(
     "--keep",
     type=click.IntRange(1),
@@ -197,7 +213,10 @@ def forecast(
     help="Versions to keep of each dataset.",
 )
 def prune(keep: int) -> None:
-    """Delete the project's old dataset versions, but for those behind published results."""
+    """Delete the project's old dataset versions, but for those behind published results.
+
+    Editions are never deleted.
+    """
     from konjunktur.project import pruning
     from konjunktur.runtime.locations import project_folder
     from konjunktur.runtime.terminal import echo

@@ -79,7 +79,14 @@ class Panel:
     @property
     def features(self) -> pd.DataFrame:
         parents = self.structure.levels[1:]
-        others = ["id", "name", "weight", *parents, *(f"{level}_name" for level in parents)]
+        others = [
+            "id",
+            "name",
+            "official_type",
+            "weight",
+            *parents,
+            *(f"{level}_name" for level in parents),
+        ]
         return self.series.drop(columns=others, errors="ignore")
 
     def without(self, suspects: Suspects, periods: Ints) -> Floats:

@@ -6,14 +6,14 @@ the series are drawn, so every path adds up.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtri, stdtrit
 
-from konjunktur.arrays import Floats, Ints, Tables
+from konjunktur.arrays import NEGLIGIBLE, Floats, Ints, Tables, group_sums
 from konjunktur.forecasts import positions
 
 PATHS, DEGREES_OF_FREEDOM = 1000, 8
@@ -24,6 +24,9 @@ LATENT_KNOTS = stdtrit(DEGREES_OF_FREEDOM, list(KNOTS.values()))
 DOUBT_FROM, DOUBT_TO = stdtrit(DEGREES_OF_FREEDOM, [0.955, 0.965]).tolist()
 # So many series are drawn at a time.
 BLOCK = 64
+SD_LEVELS = 100
+# The share of a cell's variance that is its own alone, so that any cell can be pinned.
+NUGGET = 1e-6
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,33 @@ class Distribution:
     def quantiles(self, levels: Floats) -> Floats:
         """The series' exact quantiles less their centres, as series x step x level."""
         return self.deviations(stdtrit(DEGREES_OF_FREEDOM, levels), slice(None))
+
+    @cached_property
+    def sds(self) -> Floats:
+        """Series x step. A step that is open has some, however constant its series has been."""
+        sds = np.nan_to_num(self.quantiles(even_levels(SD_LEVELS)).std(axis=-1))
+        return np.where(
+            self.horizons > 0,
+            np.maximum(sds, NEGLIGIBLE * (1 + np.nan_to_num(np.abs(self.centres)))),
+            sds,
+        )
+
+    def covariances(self, weights: Floats) -> Floats:
+        """Each cell's covariance with some weighted sums of cells, both as series x step x sum.
+
+        The copula's correlations stand for the values', which a skew changes little.
+        """
+        steps, sds = np.maximum(self.horizons, 1) - 1, self.sds[..., None]
+        loadings, scaled = np.nan_to_num(self.loadings[:, steps, :, None]), sds * weights
+        rest = np.sqrt(np.maximum(1 - (loadings**2).sum(axis=2), 0))
+        own, common = self.correlations[self.groups[-1]][..., steps[:, None], steps].swapaxes(0, 1)
+        over_steps = [*[own] * (len(self.groups) - 2), common, np.ones_like(own)]
+        found = rest * (own @ (rest * scaled)) + NUGGET * scaled
+        for number, (groups, correlations) in enumerate(zip(self.groups, over_steps, strict=True)):
+            loaded = (loadings[:, :, number] * scaled).reshape(len(groups), -1)
+            together = group_sums(loaded, groups)[groups].reshape(scaled.shape)
+            found += loadings[:, :, number] * (correlations @ together)
+        return sds * found
 
     def deviations(self, latent: Floats, rows: Ints | slice) -> Floats:
         """From the copula's variable to the distance from the centre, within the limits."""
@@ -163,6 +193,11 @@ def stratified(draws: Floats) -> Floats:
 @lru_cache(maxsize=4)
 def student_quantiles(count: int) -> Floats:
     return stdtrit(DEGREES_OF_FREEDOM, even_levels(count)).astype(np.float32)
+
+
+def path_quantiles(paths: Floats, levels: Floats) -> Floats:
+    ordered, ranks = np.sort(paths), (levels * paths.shape[-1]).round().astype(int)
+    return (ordered[..., ranks - 1] + ordered[..., ranks]) / 2
 
 
 def even_levels(count: int) -> Floats:

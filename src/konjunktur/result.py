@@ -9,25 +9,29 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from konjunktur.editions.archive import Archive
+from konjunktur.editions.filing import publish_edition
+from konjunktur.editions.review import review_editions
 from konjunktur.errors import UserError, suggestion
 from konjunktur.methods.diagnostics.eda import describe_series
 from konjunktur.methods.diagnostics.structural import analyse_structure
 from konjunktur.methods.distribution import live
-from konjunktur.report import charts, tables
+from konjunktur.methods.judgement.scenarios import distributions
+from konjunktur.report import charts, outlook_tables
 from konjunktur.report.attention import attention
 from konjunktur.report.figures import safe
-from konjunktur.report.plain_files import csv_tables
-from konjunktur.report.publishing import publish
 from konjunktur.report.results import StudyResults
-from konjunktur.report.stage import gather_files, present
-from konjunktur.report.words import counted
+from konjunktur.report.since import judgement_lines
+from konjunktur.report.stage import gather_files, present, published_from
 from konjunktur.sources.keys import find_node
 from konjunktur.study import Study
+from konjunktur.study.judgement import JUDGEMENT, MODEL
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 MOST_PATH_ROWS = 50_000_000
+SHOWN_ROWS = 24
 
 
 class Result:
@@ -41,6 +45,8 @@ class Result:
         self._datasets = dict(datasets)
         self._backtest = self._datasets.pop("backtest")
         self._distribution = self._datasets.pop("distribution")
+        self._assumptions = self._datasets.pop("assumptions")
+        self._schedule = self._datasets.pop("schedule")
         self._results = StudyResults.of(name, study, **self._datasets)
 
     @cached_property
@@ -53,6 +59,17 @@ class Result:
     def periods(self) -> pd.DataFrame:
         """The averages of the quarters and years that end within the horizon, with their bounds."""
         return self._results.periods.copy()
+
+    @cached_property
+    def scenarios(self) -> pd.DataFrame:
+        """Each scenario's forecasts. The scenario `model` is the forecast without judgement."""
+        return self._results.scenarios.copy()
+
+    @cached_property
+    def judgement(self) -> pd.DataFrame:
+        """Each event and pinned value of the judgement and the scenarios, with its reason, the
+        `model`'s forecast of its period, and the `forecast` that follows."""
+        return self._results.judgement["entries"].copy()
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -78,19 +95,20 @@ class Result:
     @cached_property
     def attention(self) -> list[str]:
         """What to know before trusting the forecasts, as on the report's first screen."""
-        return attention(self._results)
+        return attention(self._results, self._results.english)
 
     @cached_property
     def calibration(self) -> dict[str, pd.DataFrame]:
         """How the distribution did: `by_horizon`, the `reliability` of `p_rise`, and `years`."""
         return {name: table.copy() for name, table in self._results.calibration.items()}
 
-    def paths(self, count: int = 500, seed: int = 0) -> pd.DataFrame:
+    def paths(self, count: int = 500, seed: int = 0, scenario: str | None = None) -> pd.DataFrame:
         """Draw possible futures of all nodes together. Each adds up, and keeps the limits.
 
         Args:
             count: How many.
             seed: Another gives other draws.
+            scenario: One of `scenarios`. By default the published forecast, with its judgement.
 
         Returns:
             A table of `path, level, id, month, value`, with the paths numbered from 1.
@@ -103,7 +121,38 @@ class Result:
             )
         if not isinstance(seed, Integral) or seed < 0:
             raise UserError(f"paths: the seed must be a whole number from 0 on, not {seed!r}.")
-        return live.paths(self._results.panel, self._distribution, int(count), int(seed))
+        panel = self._results.panel
+        known = dict(distributions(panel, self._distribution, self._assumptions))
+        published = known.pop(JUDGEMENT, known[MODEL])
+        if scenario is not None and scenario not in known:
+            raise UserError(
+                f"paths: there is no scenario '{scenario}'. {suggestion(scenario, known)}"
+            )
+        chosen = published if scenario is None else known[scenario]
+        return live.paths(panel, chosen, int(count), int(seed))
+
+    def review(self, folder: str | PathLike[str]) -> dict[str, pd.DataFrame]:
+        """Compare this forecast with the earlier editions in a folder. This writes nothing.
+
+        Args:
+            folder: Where earlier months were saved.
+
+        Returns:
+            The tables `scorecard`, `track_record`, `revisions` and `changes`, as `save` would
+            write them there, and the `editions` that were found.
+        """
+        results = self._results
+        clusters = {f"clusters_{name}": each for name, each in results.clusters.items()}
+        archive, panel = Archive(Path(folder).expanduser()), results.panel
+        return review_editions(
+            archive,
+            results.study,
+            panel,
+            self._schedule,
+            results.forecasts,
+            results.weights,
+            **clusters,
+        )
 
     def plot(self, id: str | int | None = None, level: str | None = None) -> "Figure":
         """Draw a node's last years and its forecast, with both intervals.
@@ -118,11 +167,7 @@ class Result:
         from plotly.graph_objects import Figure
 
         results, nodes = self._results, self._results.panel.hierarchy.nodes
-        if level is not None:
-            if level not in (levels := results.panel.hierarchy.levels):
-                raise UserError(f"There is no level '{level}'. {suggestion(level, levels)}")
-            nodes = nodes[levels[level]]
-        row = results.headline if id is None else find_node(nodes, str(id), "plot")
+        row = results.headline if id is None else find_node(nodes, id, "plot", level)
         figure = Figure(charts.fan(results, row))
         title = {"text": safe(results.nodes["name"][row]), "x": 0.01, "y": 0.97}
         return figure.update_layout(title=title, margin={"t": 80}, height=400)
@@ -131,7 +176,8 @@ class Result:
         """Write the published files: the report, the workbook, the tables and the manifest.
 
         Args:
-            folder: It is made if need be. An earlier run's files in it are replaced all at once.
+            folder: It is made if need be. An earlier run's files in it are replaced all at once,
+                and this run is filed under `editions/` with its last month.
 
         Returns:
             The folder.
@@ -142,33 +188,42 @@ class Result:
         results, path = self._results, Path(folder).expanduser()
         described = {f"eda_{name}": table for name, table in describe_series(results.panel).items()}
         structure = analyse_structure(results.panel) if results.study.covariates else None
-        shown = present(
-            results.name, results.study, **self._datasets, **described, structure=structure
-        )
+        datasets: dict[str, Any] = self._datasets | {"review": self.review(path)}
+        shown = present(results.name, results.study, **datasets, **described, structure=structure)
         # In the form of a Kedro run's version. No dataset is stored.
         version = datetime.now(UTC).strftime("%Y-%m-%dT%H.%M.%S.%f")[:-3] + "Z"
         manifest = shown["manifest"] | {"version": version, "dataset_versions": {}}
-        datasets = self._datasets | {"history": live.adjusted_history(results.panel)}
-        csv = {name: datasets[name] for name in csv_tables(results.study)}
-        publish(
-            gather_files(self._backtest, shown["report"], shown["workbook"], manifest, **csv), path
-        )
+        datasets |= shown | {
+            "manifest": manifest,
+            "backtest": self._backtest,
+            "history": live.adjusted_history(results.panel),
+        }
+        run = gather_files(**{name: datasets[name] for name in published_from(results.study)})
+        publish_edition(run, path)
         return path
 
     def __repr__(self) -> str:
         results = self._results
-        panel, calendar, headline = results.panel, results.calendar, tables.headline(results)
-        first, last = calendar.texts(panel.periods[[0, -1]])
-        errors, plain = results.ranking["mae"], results.numerals.plain
-        scores = ", ".join(f"{model} {plain(errors[model], 1)}" for model in results.benchmarks)
+        panel, say, errors = results.panel, results.english, results.ranking["mae"]
+        headline, (first, last) = (
+            outlook_tables.headline(results, say),
+            panel.calendar.texts(panel.periods[[0, -1]]),
+        )
+        scores = ", ".join(f"{model} {say.plain(errors[model], 1)}" for model in results.benchmarks)
+        origins, horizon = (
+            say.counted(len(results.scored_origins), "origin|origins"),
+            results.study.horizon,
+        )
+        table = pd.DataFrame(headline.rows, columns=headline.headings)
         lines = [
-            f"Forecast of {counted(len(panel.values), 'series', 'series')}, "
-            f"{counted(results.study.horizon, calendar.unit)} ahead. Data: {first} to {last}",
+            f"Forecast of {say.regions(len(panel.values))}, {say.ahead(horizon)}. Data: {first} to "
+            f"{last}",
             "",
-            results.nodes["name"][results.headline],
-            pd.DataFrame(headline.rows, columns=headline.headings).to_string(index=False),
+            *[results.nodes["name"].iloc[-1]] * results.has_top,
+            table.to_string(index=False, max_rows=SHOWN_ROWS),
             "",
-            f"Mean absolute error over {counted(len(results.scored_origins), 'origin')}: {scores}",
+            *judgement_lines(results, say)[:SHOWN_ROWS],
+            f"Mean absolute error, {say.ahead(1, horizon)}, over {origins}: {scores}",
             *(f"! {line}" for line in self.attention),
         ]
         return "\n".join(lines)

@@ -17,13 +17,17 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
+    @classmethod
+    def setting_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
     @model_validator(mode="before")
     @classmethod
     def refuse_unknown_keys(cls, given: Any) -> Any:
         given = {} if given is None else given
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                hint = suggestion(str(key), cls.model_fields)
+            if key not in cls.setting_names():
+                hint = suggestion(str(key), cls.setting_names())
                 raise ValueError(f"unknown setting '{key}'. {hint}")
         return given
 

@@ -9,8 +9,13 @@ import pytest
 from support import run_study, simulated, wide
 
 from konjunktur.errors import UserError
-from konjunktur.report import publishing
-from konjunktur.report.publishing import Publication, publish
+from konjunktur.runtime import publishing
+from konjunktur.runtime.publishing import Publication, locked, replace_files
+
+
+def publish(publication, folder):
+    with locked(folder, publication.files):
+        replace_files(publication, folder)
 
 
 def edition(text, names=("a.csv", "b.csv")):

@@ -1,7 +1,8 @@
 from konjunktur.methods.distribution.intervals import add_intervals
-from konjunktur.methods.distribution.live import live_forecasts
 from konjunktur.methods.ensemble.combine import combine_members
 from konjunktur.methods.ensemble.parents import meet_parents
+from konjunktur.methods.judgement.assumptions import settle_assumptions
+from konjunktur.methods.judgement.scenarios import live_forecasts
 from konjunktur.pipelines.wiring import Step
 from konjunktur.study import Study
 
@@ -20,5 +21,14 @@ def steps(study: Study) -> list[Step]:
             ["panel", "schedule", "ensembles"],
             ["intervals", "chances", "years", "distribution"],
         ),
-        Step(live_forecasts, ["panel", "distribution"], ["forecasts", "periods"]),
+        Step(
+            settle_assumptions,
+            ["raw_judgement", "panel", "params:horizon", "params:assumptions"],
+            "assumptions",
+        ),
+        Step(
+            live_forecasts,
+            ["panel", "distribution", "assumptions"],
+            ["forecasts", "periods", "scenarios", "judgement"],
+        ),
     ]

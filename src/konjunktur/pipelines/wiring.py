@@ -63,7 +63,12 @@ def qualified(study: str, names: str | Names) -> Any:
 
 def parameters(name: str, study: Study) -> dict[str, Any]:
     """A study's settings, and what nodes take that follows from them."""
-    derived = {"name": name, "members": study.members, "entries": study.entries}
+    derived = {
+        "name": name,
+        "members": study.members,
+        "entries": study.entries,
+        "assumptions": study.assumptions,
+    }
     trainings = {f"training.{each.name}": each for each in study.trainings(f"{name}: ")}
     return {name: study} | {f"{name}.{key}": value for key, value in (derived | trainings).items()}
 

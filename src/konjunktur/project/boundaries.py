@@ -8,8 +8,9 @@ from typing import Any
 from kedro.io import AbstractDataset, DatasetError
 from pydantic import SecretStr
 
+from konjunktur.editions.archive import Archive
+from konjunktur.editions.filing import Run, publish_edition
 from konjunktur.project.datasets import AtomicDataset
-from konjunktur.report.publishing import Publication, publish
 from konjunktur.sources.raw import Publishers, Raw
 
 
@@ -55,6 +56,25 @@ class LiveDataset(RawDataset):
         return Live(FredClient(self.api_key.get_secret_value(), **self.client), self.pace)
 
 
+class ArchiveDataset(AbstractDataset):
+    """The editions beside the published files. Publishing files a new one."""
+
+    def __init__(self, folder: Path, metadata: Any = None) -> None:
+        self.archive, self.metadata = Archive(folder), metadata
+
+    def load(self) -> Archive:
+        return self.archive
+
+    def save(self, data: Archive) -> None:
+        raise DatasetError("Editions are filed by publishing.")
+
+    def _exists(self) -> bool:
+        return True
+
+    def _describe(self) -> dict[str, Any]:
+        return {"folder": self.archive.folder}
+
+
 class PublishedDataset(AbstractDataset):
     """The plain files of a finished run. Its manifest names the versions behind them."""
 
@@ -71,12 +91,12 @@ class PublishedDataset(AbstractDataset):
     def load(self) -> Path:
         return self.folder
 
-    def save(self, data: Publication) -> None:
+    def save(self, data: Run) -> None:
         versions = {
             n: each.resolve_load_version() for n, each in self.stored.items() if each.exists()
         }
         provenance = {"version": self.run_version, "dataset_versions": versions}
-        publish(data._replace(manifest=data.manifest | provenance), self.folder)
+        publish_edition(data._replace(manifest=data.manifest | provenance), self.folder)
 
     def _exists(self) -> bool:
         """The files may have been edited or come from another run, so they are always written."""

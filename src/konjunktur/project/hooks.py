@@ -13,10 +13,10 @@ from konjunktur.project.failures import raise_plain_cause
 from konjunktur.project.lineage import refuse_stale_inputs
 from konjunktur.project.versions import dataset_folders
 from konjunktur.report.plain_files import published_names
-from konjunktur.report.publishing import check_folder
 from konjunktur.report.summary import print_summary
 from konjunktur.runtime.claims import PARTIAL, sweep
 from konjunktur.runtime.processes import end_with
+from konjunktur.runtime.publishing import check_folder
 
 
 class Guard:

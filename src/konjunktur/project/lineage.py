@@ -6,6 +6,7 @@ from kedro.io import CatalogProtocol
 from kedro.pipeline import Pipeline
 
 from konjunktur import __version__
+from konjunktur.editions.archive import Archive
 from konjunktur.errors import UserError, listing
 from konjunktur.methods.backtest.rolling import model_digest
 from konjunktur.pipelines import STAGES
@@ -22,6 +23,10 @@ def input_digest(dataset: Any) -> str:
     match value := dataset.load():
         case Training():
             return digest(value, model_digest(value.model))
+        case Archive():  # Its latest edition is the run's own, and no input.
+            return digest(
+                str(value.folder), [name for name in value.filed() if value.is_released(name)]
+            )
         case Compute():  # Where the work is done changes no number.
             return ""
     return digest(value)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from konjunktur.errors import UserError
-from konjunktur.report.publishing import MANIFEST
 from konjunktur.runtime.claims import claim, sweep
 from konjunktur.runtime.digests import digest
+from konjunktur.runtime.publishing import MANIFEST
 from konjunktur.study.files import read_study_file, study_name
 
 

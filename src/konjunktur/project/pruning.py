@@ -7,11 +7,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from konjunktur.editions.edition import EDITIONS, PERIOD
 from konjunktur.errors import UserError
 from konjunktur.project.versions import FINGERPRINT, FORMAT, VERSION, dataset_folders
-from konjunktur.report.publishing import MANIFEST
 from konjunktur.runtime.claims import PARTIAL, claim, sweep
 from konjunktur.runtime.formats import check_format
+from konjunktur.runtime.publishing import MANIFEST
 
 # Each side makes its claim and then looks for the other's, so at least one of them sees it.
 RUN, PRUNE = "run", "prune"
@@ -81,14 +82,19 @@ def published_versions(data: Path) -> set[str]:
 
 
 def published_manifests(data: Path) -> set[Path]:
-    """Also those in a linked folder, and in any `--out` that a stored version names."""
+    """Also those in a linked folder, and in any `--out` that a stored version names. An edition
+    holds its own data, and needs no version."""
     reporting = data / "08_reporting"
     found = {*reporting.rglob(MANIFEST), *reporting.glob(f"*/{MANIFEST}")}
     for stored in data.glob(f"07_model_output/*/{MANIFEST}/*/{MANIFEST}"):
         with suppress(ValueError, KeyError, TypeError):
             if out := json.loads(stored.read_bytes())["settings"]["report"]["out"]:
                 found.add(data.parent / Path(out).expanduser() / MANIFEST)
-    return {path for path in found if path.is_file()}
+    return {path for path in found if path.is_file() and not is_edition(path.parent)}
+
+
+def is_edition(folder: Path) -> bool:
+    return folder.parent.name == EDITIONS and bool(PERIOD.fullmatch(folder.name))
 
 
 def delete(version: Path) -> int:

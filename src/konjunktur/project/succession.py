@@ -7,7 +7,7 @@ import pandas as pd
 from konjunktur.errors import UserError
 from konjunktur.panel import Panel
 from konjunktur.project.naming import data_file_of
-from konjunktur.report.publishing import MANIFEST
+from konjunktur.runtime.publishing import MANIFEST
 from konjunktur.runtime.terminal import echo
 
 # A later issue repeats at least this share of the old values, each within this relative revision.

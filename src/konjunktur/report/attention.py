@@ -1,27 +1,13 @@
 """What a reader should know before trusting the forecasts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from konjunktur.errors import listing
-from konjunktur.evaluation.leaderboard import over_all_horizons
 from konjunktur.forecasts import ENSEMBLE
 from konjunktur.methods.ensemble.combine import NONE_REACHED
 from konjunktur.report.results import StudyResults
-from konjunktur.report.words import counted, label, percent, period_name
+from konjunktur.report.since import about_editions, about_judgement
+from konjunktur.report.words import Words
 
-ABOUT_NOTES = {
-    "counted_once": "Totals among the series, which are not added again",
-    "behind": "Behind the others, so their last values are estimated",
-    "late": "Starting late, and no part of their parents until then",
-    "estimated": "Joined across a boundary change, so the notes name months that are estimated",
-    "new_series": "New, and without features",
-    "odd_weight": "With a count or labour force that is missing or does not fit",
-    "unmatched": "Without a match between the data, the table of series and the map",
-    "stale_covariate": "Covariates that have stopped or are missing, and are left out",
-    "unused_covariate": "Covariates whose values after the data's end are not used",
-}
-# Of the kinds that change the forecast, the first few notes are given whole.
-SPELT_OUT = {"set_aside": "Set aside", "jump": "Check", "left_out": "Left out"}
 MOST_SPELT_OUT = 3
 LEAST_COVERAGE = {80: 0.7, 95: 0.88}
 FEW_ORIGINS = 12
@@ -29,83 +15,118 @@ FEW_ORIGINS = 12
 CLEARLY_BETTER = 0.95
 
 
-def attention(results: StudyResults) -> list[str]:
-    return [*about_data(results), *about_fallbacks(results), *about_accuracy(results)]
+def attention(results: StudyResults, say: Words) -> list[str]:
+    parts = (
+        about_data,
+        about_judgement,
+        about_editions,
+        about_fallbacks,
+        about_intervals,
+        about_accuracy,
+    )
+    return [line for part in parts for line in part(results, say)]
 
 
-def about_data(results: StudyResults) -> list[str]:
+def about_data(results: StudyResults, say: Words) -> Iterator[str]:
+    # Of the kinds that change the forecast, the first few notes are given whole.
+    spelt_out = {"set_aside": say("Set aside"), "jump": say("Check"), "left_out": say("Left out")}
+    summed_up = {
+        "counted_once": say("Totals among the {regions}, which are not added again"),
+        "behind": say("Behind the others, so their last values are estimated"),
+        "late": say("Starting late, and no part of their parents until then"),
+        "estimated": say(
+            "Joined across a boundary change, so the notes name values that are estimated"
+        ),
+        "new_series": say("New, and without features"),
+        "odd_weight": say("With a count or labour force that is missing or does not fit"),
+        "unmatched": say("Without a match between the data, the table of series and the map"),
+        "stale_covariate": say("Covariates that have stopped or are missing, and are left out"),
+        "unused_covariate": say("Covariates whose values after the data's end are not used"),
+    }
     by_kind = dict(list(results.notes.groupby("kind")))
-    names = results.nodes.drop_duplicates("id").set_index("id")["name"].to_dict()
 
     def named(keys: Iterable[str]) -> str:
-        known = ((key, names.get(key, key)) for key in dict.fromkeys(keys))
-        return listing((key if name == key else f"{name} ({key})" for key, name in known), 4)
+        return say.listing((say.translated(results.named(key)) for key in dict.fromkeys(keys)), 4)
 
-    lines = list(results.notes.query("kind == 'common_jump'")["detail"])
-    for kind, heading in SPELT_OUT.items():
+    yield from map(say.note, results.notes.query("kind == 'common_jump'")["detail"])
+    for kind, heading in spelt_out.items():
         alike = list(by_kind[kind].groupby("detail", sort=False)) if kind in by_kind else []
         for detail, notes in alike[:MOST_SPELT_OUT]:
-            when = f", {period_name(notes['month'].iloc[0])}" if kind != "left_out" else ""
-            lines.append(f"{heading}: {named(notes['id'])}{when}. {detail}")
+            when = f", {say.period(notes['month'].iloc[0])}" if kind != "left_out" else ""
+            yield f"{heading}: {named(notes['id'])}{when}. {say.note(str(detail))}"
         if rest := [key for _, notes in alike[MOST_SPELT_OUT:] for key in notes["id"]]:
-            lines.append(f"{heading} too, as the notes say: {named(rest)}.")
-    lines += [
-        f"{heading}: {named(by_kind[kind]['id'])}."
-        for kind, heading in ABOUT_NOTES.items()
-        if kind in by_kind
-    ]
+            yield say(
+                "{heading} too, as the notes say: {names}.", heading=heading, names=named(rest)
+            )
+    for kind, heading in summed_up.items():
+        if kind in by_kind:
+            yield f"{heading}: {named(by_kind[kind]['id'])}."
     if (gaps := by_kind.get("filled_gap")) is not None:
-        months = listing(map(period_name, sorted(gaps["month"].unique(), reverse=True)), 3)
-        lines.append(
-            f"{counted(len(gaps), 'missing value')} filled for fitting and never scored: "
-            f"{listing(gaps['id'].unique(), 3)}, in {months}."
+        yield say(
+            "{count} filled for fitting and never scored: {names}, in {periods}.",
+            count=say.counted(len(gaps), "missing value|missing values"),
+            names=named(gaps["id"]),
+            periods=say.listing(map(say.period, sorted(gaps["month"].unique(), reverse=True)), 3),
         )
-    return lines
 
 
-def about_fallbacks(results: StudyResults) -> list[str]:
+def about_fallbacks(results: StudyResults, say: Words) -> Iterator[str]:
     fallbacks = results.fallbacks
     live = fallbacks["last_origin"] >= results.calendar.text(results.panel.last_period)
     past = ~live & (fallbacks["last_origin"] >= results.scored_origins[0])
-    return [
-        f"{when}, a baseline stood in for {listing(rows['model'].unique(), 4)} on "
-        f"{counted(rows['id'].nunique(), 'series', 'series')} "
-        f"({listing(rows['reason'].unique(), 2)})."
-        for when, rows in (
-            ("In this forecast", fallbacks[live]),
-            ("In the backtest", fallbacks[past]),
-        )
-        if len(rows)
-    ]
+    for when, rows in (
+        (say("In this forecast"), fallbacks[live]),
+        (say("In the backtest"), fallbacks[past]),
+    ):
+        if len(rows):
+            yield say(
+                "{when}, a simple rule stood in for {models} on {count} ({reasons}).",
+                when=when,
+                models=say.listing(rows["model"].unique(), 4),
+                count=say.regions(rows["id"].nunique()),
+                reasons=say.listing(map(say.note, rows["reason"].unique()), 2),
+            )
 
 
-def about_accuracy(results: StudyResults) -> list[str]:
-    lines, scores = [], results.ensemble_scores()
-    levels = {level: over_all_horizons(scores, level) for level in scores["level"].unique()}
+def about_intervals(results: StudyResults, say: Words) -> Iterator[str]:
+    """Each horizon is judged alone, and each level's worst is named."""
+    scores = results.ensemble_scores()
     if unscored := [
-        label(level) for level in results.panel.hierarchy.levels if level not in levels
+        level for level in results.panel.hierarchy.levels if level not in set(scores["level"])
     ]:
-        lines.append(
-            f"Values are missing in every scored {results.calendar.unit} at: {listing(unscored)}."
-        )
+        names = say.listing(results.level_name(level, say) for level in unscored)
+        yield say("Values are missing in every scored {month} for: {names}.", names=names)
     for coverage, least in LEAST_COVERAGE.items():
-        held = {level: table[f"coverage_{coverage}"].item() for level, table in levels.items()}
-        poor = [
-            f"{percent(share)} ({label(level)})" for level, share in held.items() if share < least
+        poor = scores[scores[column := f"coverage_{coverage}"] < least]
+        worst = poor.sort_values([column, "horizon"]).drop_duplicates("level")
+        places = [
+            f"{say.percent(row[column])} "
+            f"({results.level_name(row['level'], say)}, {say.ahead(row['horizon'])})"
+            for row in worst.to_dict("records")
         ]
-        if poor:
-            lines.append(f"Past {coverage}% intervals held only {listing(poor)} of the outcomes.")
+        if places:
+            line = say(
+                "Past {coverage}% intervals held only {places} of the outcomes.",
+                coverage=coverage,
+                places=say.listing(places),
+            )
+            yield line + f" {say('Other horizons fell short too.')}" * (len(poor) > len(worst))
+
+
+def about_accuracy(results: StudyResults, say: Words) -> Iterator[str]:
     if (origins := len(results.scored_origins)) < FEW_ORIGINS:
-        lines.append(f"Accuracy and intervals rest on only {counted(origins, 'past forecast')}.")
-    # Without a total, the series may have different units.
-    unit_free = not results.panel.structure.total and results.ranking["mase"].notna().all()
-    errors = results.ranking["mase" if unit_free else "mae"].sort_values(kind="stable")
+        count = say.counted(origins, "past forecast|past forecasts")
+        yield say("Accuracy and intervals rest on only {count}.", count=count)
+    errors = results.ranking[results.fair_measure].sort_values(kind="stable")
     if errors.iloc[0] < CLEARLY_BETTER * errors[ENSEMBLE]:
-        gain = percent(1 - errors.iloc[0] / errors[ENSEMBLE])
-        lines.append(f"In the backtest, {errors.index[0]} missed by {gain} less than the ensemble.")
+        yield say(
+            "In the backtest, {model} missed by {gain} less than the ensemble, {ahead}.",
+            model=errors.index[0],
+            gain=say.percent(1 - errors.iloc[0] / errors[ENSEMBLE]),
+            ahead=say.ahead(1, results.study.horizon),
+        )
     if (results.weights["remark"] == NONE_REACHED).any():
-        lines.append(
+        yield say(
             "At some origins no model reached the entropy threshold, so the threshold ensemble, "
             "which is not the published one, used equal weights."
         )
-    return lines

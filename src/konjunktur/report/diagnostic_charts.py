@@ -1,5 +1,7 @@
 """The charts that look inside the models and the data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from konjunktur.arrays import even_sample
 from konjunktur.calendar import Calendar
 from konjunktur.methods.diagnostics.structural import TARGET
 from konjunktur.report.charts import ahead_axis, value_axis
+from konjunktur.report.explanations import SIGNIFICANT
 from konjunktur.report.figures import (
     ACCENT,
     INK,
@@ -20,25 +23,26 @@ from konjunktur.report.figures import (
     safe,
 )
 from konjunktur.report.results import StudyResults
-from konjunktur.report.words import label
+from konjunktur.report.words import capitalised
 
 MOST_POINTS = 3000
-SIGNIFICANT = 0.01
 
 
 def learning_curves(results: StudyResults) -> dict[str, Figure]:
     """For each net, its latest fit: the first seed and, for the `ann`, the first group."""
-    figures = {}
+    figures, say = {}, results.words
     for model, tables in results.fits.items():
         if (curve := tables.get("learning_curve")) is not None:
             curve = curve[(curve["epoch"] == 1).cumsum() == 1]
             best = curve[curve["best"]]
             traces = [
-                line(curve["epoch"], curve["in_sample"], "In sample", colour(0)),
-                line(curve["epoch"], curve["validation"], "Validation", colour(1)),
-                line(best["epoch"], best["validation"], "Epoch kept", INK),
+                line(curve["epoch"], curve["in_sample"], say("In sample"), colour(0)),
+                line(curve["epoch"], curve["validation"], say("Validation"), colour(1)),
+                line(best["epoch"], best["validation"], say("Epoch kept"), INK),
             ]
-            figures[model] = figure(traces, axis("Epoch"), axis("Scaled error"), height=240)
+            figures[model] = figure(
+                traces, axis(say("Epoch")), axis(say("Scaled error")), height=240
+            )
     return figures
 
 
@@ -55,12 +59,16 @@ def cluster_scatter(results: StudyResults, name: str) -> Figure:
         }
         for cluster, rows in members[even_sample(len(members), MOST_POINTS)].groupby("cluster")
     ]
-    x, y = axis("First dimension"), axis("Second dimension")
-    return figure(traces, x, y, hovermode="closest", showlegend=False, height=400)
+    x, y = axis(results.words("First dimension")), axis(results.words("Second dimension"))
+    return figure(traces, x, y, hovermode="closest", hoverdistance=20, showlegend=False, height=400)
 
 
 def variable_name(results: StudyResults, name: str) -> str:
-    return results.nodes["name"].iloc[-1] if name == TARGET else label(name)
+    return (
+        results.words.translated(results.nodes["name"].iloc[-1])
+        if name == TARGET
+        else results.words.heading(name)
+    )
 
 
 def outward(x: float, y: float) -> str:
@@ -105,17 +113,15 @@ def granger_graph(results: StudyResults, tests: pd.DataFrame) -> Figure:
 
 
 def impulse_responses(results: StudyResults, table: pd.DataFrame) -> dict[str, Figure]:
-    response = (
-        axis(label(results.numerals.change_unit)) if results.numerals.unit else value_axis(results)
-    )
-    calendar = Calendar.of_columns(table)
+    say = replace(results.words, calendar=(calendar := Calendar.of_columns(table)))
+    response = axis(capitalised(say.change_unit)) if say.unit else value_axis(say)
     return {
         variable_name(results, shock): figure(
             [
-                band(rows[calendar.unit], rows["lo_95"], rows["hi_95"], "95% band", 0.18),
-                line(rows[calendar.unit], rows["effect"], "Response", ACCENT),
+                band(rows[calendar.unit], rows["lo_95"], rows["hi_95"], say("95% interval"), 0.18),
+                line(rows[calendar.unit], rows["effect"], say("Response"), ACCENT),
             ],
-            axis(f"{label(calendar.unit)}s after the shock"),
+            axis(capitalised(say("{months} after the shock"))),
             response,
             showlegend=False,
             height=220,
@@ -132,5 +138,10 @@ def variance_shares(results: StudyResults, table: pd.DataFrame) -> Figure:
         | {"stackgroup": "all", "fillcolor": colour(number)}
         for number, (shock, rows) in enumerate(shocks)
     ]
-    share = axis("Share of the error variance", tickformat=".0%", hoverformat=".0%", range=[0, 1])
-    return figure(traces, ahead_axis(calendar), share, height=400)
+    share = axis(
+        results.words("Share of the error variance"),
+        tickformat=".0%",
+        hoverformat=".0%",
+        range=[0, 1],
+    )
+    return figure(traces, ahead_axis(replace(results.words, calendar=calendar)), share, height=400)

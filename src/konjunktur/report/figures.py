@@ -10,12 +10,26 @@ from konjunktur.calendar import MONTHLY, QUARTERLY, Calendar
 
 Figure = dict[str, Any]
 INK, ACCENT, GRID = "#1c2733", "#0b5394", "#e6e9ed"
+ADJUSTED = "#c05600"
 SLATE = "#586a7c"  # for lines, which must also show on kedro-viz's dark background
 # Okabe and Ito's and Paul Tol's colours, which stay apart for colour-blind readers.
 PALETTE = [
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933"),
     *("#882255", "#44aa99", "#ddcc77", "#aa4499", "#117733", "#888888", "#661100", "#bbccee"),
 ]
+BY_TOOLTIPS = {
+    "hovermode": "x",
+    "hoverdistance": -1,
+    "hoverlabel": {
+        "bgcolor": "white",
+        "bordercolor": SLATE,
+        "font": {"color": INK},
+        "align": "left",
+    },
+}
+NEAR_A_HALF = 1e-6
+# Further away, a tooltip would take in a line's value of another period.
+HOVER_PIXELS = 2
 
 
 def colour(number: int) -> str:
@@ -28,10 +42,14 @@ def safe(text: object) -> str:
 
 
 def numbers(values: Any, decimals: int = 5) -> Any:
-    """Nested lists for JSON, with None for NaN."""
-    array = np.round(np.asarray(values, dtype=float), decimals)
-    cells = array.astype(object)
-    cells[~np.isfinite(array)] = None
+    """Nested lists for JSON, with None for NaN, rounded as a number is that is printed."""
+    exact = np.asarray(values, dtype=float)
+    scaled = np.where(np.isfinite(exact), exact, np.nan) * 10.0**decimals
+    cells = (np.round(scaled) / 10.0**decimals + 0).astype(object)
+    # Scaling may carry a value across a half.
+    near = np.abs(scaled % 1 - 0.5) < NEAR_A_HALF
+    cells[near] = [round(value, decimals) for value in exact[near].tolist()]
+    cells[np.isnan(scaled)] = None
     return cells.tolist()
 
 
@@ -53,6 +71,12 @@ def band(x: Iterable[Any], low: Any, high: Any, name: str, opacity: float) -> di
     outline = line(xs + xs[::-1], [*low, *list(high)[::-1]], name, ACCENT, width=0)
     shade = f"rgba(11, 83, 148, {opacity})"
     return outline | {"fill": "toself", "fillcolor": shade, "hoverinfo": "skip"}
+
+
+def tooltips(x: Iterable[str], y: Any, texts: Iterable[str]) -> dict[str, Any]:
+    """An unseen line that holds one text a period. Its figure needs `BY_TOOLTIPS`."""
+    unseen = line(x, y, "", "rgba(0, 0, 0, 0)")
+    return unseen | {"hovertext": list(texts), "hoverinfo": "text", "showlegend": False}
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
@@ -80,6 +104,7 @@ def figure(
             "traceorder": "normal",
         },
         "hovermode": "x unified",
+        "hoverdistance": HOVER_PIXELS,
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "height": 340,

@@ -1,38 +1,37 @@
 """The report: one HTML file that opens offline."""
 
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from konjunktur.report import charts, diagnostic_charts, figures, tables, words
+from konjunktur.report import (
+    accuracy_tables,
+    charts,
+    diagnostic_charts,
+    explanations,
+    figures,
+    outlook_tables,
+    since,
+    verdict,
+)
 from konjunktur.report.attention import attention
 from konjunktur.report.explorer import explorer_data
 from konjunktur.report.results import StudyResults
+from konjunktur.report.words import Words, capitalised, phrases
 
 ASSETS = Path(__file__).with_name("assets")
-
-
-def lead(results: StudyResults) -> dict[str, Any]:
-    """The figures of the first screen."""
-    node = results.nodes.iloc[results.headline]
-    first = results.of_node(results.headline).iloc[0]
-    scores = results.ensemble_scores(node["level"]).sort_values("horizon")
-    count = len(results.panel.values)
-    rising = results.by_node("p_rise")[:count, 0] > 0.5
-    return {
-        "node": node,
-        "first": first,
-        "last_period": results.calendar.text(results.panel.last_period),
-        "is_estimate": node["last_observed"] < results.panel.last_period,
-        "on_period": first["forecast"] - node["latest"],
-        "on_year": first["forecast"] - results.year_earlier[results.headline, 0],
-        "scores": scores.to_dict("records"),
-        "count": count,
-        "rising": int(rising.sum()),
-    }
+HELPERS = (
+    accuracy_tables,
+    charts,
+    diagnostic_charts,
+    explanations,
+    figures,
+    outlook_tables,
+    since,
+    verdict,
+)
 
 
 def page(results: StudyResults) -> bytes:
@@ -43,21 +42,30 @@ def page(results: StudyResults) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    say = results.words
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.globals.update(
-        charts=charts, diagnostic_charts=diagnostic_charts, tables=tables, words=words,
-        results=results, numerals=results.numerals, colour=figures.colour,
-        period=results.calendar.unit,
-    )  # fmt: skip
-    style = figures.figure([], figures.time_axis(results.calendar), charts.value_axis(results))[
-        "layout"
-    ]
-    notices = [notice for raw in results.raw for notice in raw.credits()]
+    environment.filters["capitalised"] = capitalised
+    environment.globals.update({each.__name__.rpartition(".")[2]: each for each in HELPERS})
+    environment.globals.update(results=results, say=say)
     html = environment.get_template("report.html").render(
-        lead=lead(results),
-        attention=attention(results),
-        credits=dict.fromkeys([*results.study.report.credits, *notices]),
-        data=explorer_data(results) | {"layout": style, "palette": figures.PALETTE},
+        attention=attention(results, say),
+        data=explorer_data(results) | style(say),
         plotly=Markup(get_plotlyjs()),
     )
     return html.encode()
+
+
+def style(say: Words) -> dict[str, object]:
+    """What lets the page's own views look and speak like the rest."""
+    layout = figures.figure([], figures.time_axis(say.calendar), charts.value_axis(say))["layout"]
+    return {
+        "layout": layout,
+        "byTooltips": figures.BY_TOOLTIPS,
+        "palette": figures.PALETTE,
+        "colours": [figures.ACCENT, figures.SLATE, figures.ADJUSTED],
+        "language": say.language,
+        "phrases": phrases(say.language),
+        "nouns": say.nouns,
+        "monthNames": say.month_names,
+        "separators": say.separators,
+    }

@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from konjunktur.editions.review import PUBLISHED
 from konjunktur.study import Study
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
@@ -18,13 +19,14 @@ def csv_tables(study: Study) -> list[str]:
         "forecasts",
         "periods",
         "history",
+        "scenarios",
         "leaderboard",
         *(name for name, wanted in optional.items() if wanted),
     ]
 
 
 def published_names(study: Study) -> list[str]:
-    tables = [f"{name}.csv" for name in csv_tables(study)]
+    tables = [f"{name}.csv" for name in (*csv_tables(study), *PUBLISHED)]
     return [*tables, "backtest.parquet", "forecasts.xlsx", "report.html"]
 
 

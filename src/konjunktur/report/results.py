@@ -1,6 +1,6 @@
 """Everything that a finished study knows, with the views that several outputs share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,17 +8,19 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Tables, changes, known_mean, known_median, ratio
-from konjunktur.calendar import Calendar
+from konjunktur.calendar import QUARTER, Calendar
 from konjunktur.errors import UserError, suggestion
 from konjunktur.evaluation.leaderboard import over_all_horizons
 from konjunktur.evaluation.significance import BASELINES
-from konjunktur.forecasts import ENSEMBLE, positions
+from konjunktur.forecasts import ENSEMBLE, Given, positions
+from konjunktur.methods.seasonal import Adjustment
 from konjunktur.notes import Note, note_table
 from konjunktur.panel import Panel
-from konjunktur.report.words import Numerals
+from konjunktur.report.words import Words, suitable_decimals
 from konjunktur.sources.raw import Raw
 from konjunktur.study import Study
 
+UNEMPLOYMENT = "Unemployment"
 MOST_GROUPS = 60
 # Of the features, so many are ranked by unless the study names its own.
 USUAL_GROUPINGS = 4
@@ -36,11 +38,15 @@ class StudyResults:
     ingestion: Tables
     forecasts: pd.DataFrame
     periods: pd.DataFrame
+    scenarios: pd.DataFrame
+    judgement: Tables
     calibration: Tables
     weights: pd.DataFrame
+    intervals: Given
     leaderboard: pd.DataFrame
     significance: pd.DataFrame
     errors: Tables
+    review: Tables | None = None
     shapes: Tables | None = None
     structure: Tables | None = None
     covariate_gains: pd.DataFrame | None = None
@@ -65,20 +71,64 @@ class StudyResults:
 
     @property
     def title(self) -> str:
-        return self.study.report.title or self.name.replace("_", " ")
+        return self.words.translated(self.study.report.title or self.name.replace("_", " "))
+
+    @property
+    def subject(self) -> str | None:
+        """A rate of a labour force is unemployment, unless the study says otherwise."""
+        return self.study.report.subject or (
+            UNEMPLOYMENT if self.panel.structure.has_counts else None
+        )
+
+    @property
+    def credits(self) -> list[str]:
+        notices = [notice for raw in self.raw for notice in raw.credits()]
+        return list(
+            map(self.words.translated, dict.fromkeys([*self.study.report.credits, *notices]))
+        )
 
     @property
     def bottom(self) -> str:
         return self.panel.structure.levels[0]
 
     @cached_property
-    def numerals(self) -> Numerals:
-        """Series without a total may have any units, so the smallest gets its digits."""
-        values = np.abs(self.panel.target)
+    def words(self) -> Words:
+        """In the report's language. Series without a total may have any units, so the smallest
+        gets its digits."""
+        values, report = np.abs(self.panel.target), self.study.report
         size, own = known_median(values.ravel()), known_median(values)
         if not self.panel.structure.total:
             size = np.append(own[own > 0], size).min()
-        return Numerals.suiting(float(size), self.study.report.unit)
+        decimals = suitable_decimals(float(size))
+        return Words(decimals, report.unit, self.calendar, self.bottom, report.language)
+
+    @property
+    def english(self) -> Words:
+        """For the terminal, Python and the manifest."""
+        return replace(self.words, language="en")
+
+    def level_name(self, level: str, say: Words) -> str:
+        """The nodes of a level, or its one node."""
+        names = self.nodes["name"][self.panel.hierarchy.levels[level]]
+        return say.translated(names.iloc[0]) if len(names) == 1 else say.noun(level)[1]
+
+    @property
+    def has_top(self) -> bool:
+        """Whether the last node stands for the whole panel: a total, or a lone series."""
+        return bool(self.panel.structure.total) or len(self.panel.values) == 1
+
+    def rows_of_the_top(self, table: pd.DataFrame) -> pd.DataFrame:
+        top = self.nodes.iloc[-1]
+        return table[(table["level"] == top["level"]) & (table["id"] == top["id"]) & self.has_top]
+
+    @property
+    def previous_edition(self) -> str | None:
+        scored = (
+            []
+            if self.review is None
+            else self.review["editions"].query("state == 'scored'")["edition"]
+        )
+        return max(scored, default=None)
 
     @cached_property
     def nodes(self) -> pd.DataFrame:
@@ -105,6 +155,41 @@ class StudyResults:
         return self.live[column].to_numpy().reshape(-1, self.study.horizon)
 
     @cached_property
+    def adjusted(self) -> Floats:
+        """Every node's history without its season, with estimates where it lacks values."""
+        return Adjustment.of(self.panel.history(), self.panel.hierarchy).adjusted
+
+    @cached_property
+    def measures(self) -> dict[str, Floats]:
+        """What is ranked and mapped, as node x horizon, unrounded."""
+        forecast = self.by_node("forecast")
+        latest, error = (self.nodes[[name]].to_numpy() + 0 * forecast for name in ("latest", "mae"))
+        return {
+            "latest": latest,
+            "forecast": forecast,
+            "adjusted_change": self.by_node("adjusted") - self.adjusted[:, -1:],
+            "p_rise": self.by_node("p_rise"),
+            "change": forecast - latest,
+            "change_on_year": forecast - self.year_earlier,
+            "past_error": error,
+        }
+
+    @property
+    def lead_step(self) -> int:
+        """Where the trend is judged, counted from 0: a quarter ahead, as one month says little."""
+        return min(self.study.horizon, self.calendar.periods(QUARTER)) - 1
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """By id, also of the series that were left out."""
+        tables = [self.nodes, self.ingestion["names"]]
+        return pd.concat(tables).drop_duplicates("id").set_index("id")["name"].to_dict()
+
+    def named(self, key: str) -> str:
+        name = self.names.get(key, key)
+        return key if name == key else f"{name} ({key})"
+
+    @cached_property
     def year_earlier(self) -> Floats:
         """The value a year before each forecast period, as node x horizon. A parent has none
         where it had other children then."""
@@ -115,7 +200,7 @@ class StudyResults:
 
     @cached_property
     def headline(self) -> int:
-        """The node that leads the report: the total, or the most typical series."""
+        """The node that is drawn first: the total, or the most typical series."""
         if self.panel.structure.total:
             return len(self.nodes) - 1
         moves = np.nan_to_num(changes(self.panel.target))
@@ -125,6 +210,11 @@ class StudyResults:
     @cached_property
     def ranking(self) -> pd.DataFrame:
         return over_all_horizons(self.leaderboard, self.bottom)
+
+    @property
+    def fair_measure(self) -> str:
+        """Without a total, the series may have different units."""
+        return "mase" if not self.has_top and self.ranking["mase"].notna().all() else "mae"
 
     @property
     def benchmarks(self) -> list[str]:
@@ -180,15 +270,21 @@ class StudyResults:
 
     @cached_property
     def groups(self) -> pd.DataFrame:
-        """Each group's latest value and forecasts, added up as parents are."""
-        panel, count = self.panel, len(self.panel.values)
-        paths = np.column_stack([self.nodes["latest"], self.by_node("forecast")])[:count]
-        periods = panel.last_period + np.arange(self.study.horizon + 1)
-        tables = []
+        """Each group's `measures`, added up as parents are."""
+        panel, count, tables = self.panel, len(self.panel.values), []
+        a_year_before = (
+            panel.last_period - self.calendar.year + np.arange(1, self.study.horizon + 1)
+        )
         for name, labels in self.groupings.items():
             codes, groups = pd.factorize(labels, sort=True, use_na_sentinel=False)
             tree = panel.hierarchy_through("_group", codes)
-            values = tree.add_up(paths, periods)[tree.levels["_group"]]
+            rows = tree.levels["_group"]
+            sums = {
+                key: tree.add_up(self.measures[key][:count], panel.periods[-1:])[rows]
+                for key in ("latest", "forecast", "adjusted_change", "change")
+            }
+            earlier = tree.add_up(self.year_earlier[:count], a_year_before)[rows]
+            sums["change_on_year"] = sums["forecast"] - earlier
             table = pd.DataFrame({"grouping": name, "group": groups, "series": np.bincount(codes)})
-            tables.append(table.assign(latest=values[:, 0], forecast=list(values[:, 1:])))
+            tables.append(table.assign(**{key: list(each) for key, each in sums.items()}))
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()

@@ -1,5 +1,6 @@
 """What a finished run prints."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,13 @@ from rich import box
 from rich.table import Table
 
 from konjunktur.calendar import Calendar
+from konjunktur.editions.archive import Archive
 from konjunktur.evaluation.leaderboard import over_all_horizons
 from konjunktur.forecasts import ENSEMBLE
-from konjunktur.report.words import Numerals, label, percent
+from konjunktur.report.words import Words, label, suitable_decimals
 from konjunktur.runtime.terminal import console, echo
 
-TOP_MODELS = 5
+TOP_MODELS, MOST_LINES = 5, 12
 
 
 def print_table(headings: list[str], rows: list[list[str]]) -> None:
@@ -28,15 +30,53 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
 def print_summary(
     manifest: dict[str, Any], forecasts: pd.DataFrame, leaderboard: pd.DataFrame, folder: Path
 ) -> None:
-    headline = forecasts.query("horizon > 0").merge(pd.DataFrame([manifest["headline"]]))
-    unit = manifest["settings"]["report"]["unit"]
-    numerals = Numerals.suiting(headline["forecast"].abs().median(), unit)
-    plain, period = numerals.plain, Calendar.of_columns(forecasts.columns).unit
-    has_counts = "count" in headline
-    echo(f"\n{manifest['title']}: {headline['name'][0]}", "bold")
+    if lines := manifest["last_edition"]:
+        echo("\nHow the last edition did", "bold")
+        echo("\n".join(lines))
+    live, calendar = forecasts.query("horizon > 0"), Calendar(manifest["frequency"])
+    rows, first_column = live.merge(pd.DataFrame([manifest["headline"]])), calendar.unit
+    about = rows["name"][0]
+    if live["level"].nunique() == 1 < live["id"].nunique():  # No series stands for the others.
+        rows, first_column = live.query("horizon == 1")[:MOST_LINES], "name"
+        about = f"{rows[calendar.unit].iloc[0]}, {len(rows)} of {live['id'].nunique():,} series"
+    say = Words(
+        suitable_decimals(rows["forecast"].abs().median()), manifest["settings"]["report"]["unit"]
+    )
+    echo(f"\n{manifest['title']}: {about}", "bold")
+    print_forecasts(rows, first_column, say)
+    echo(" ".join(manifest["outlook"]))
+    if lines := manifest["judgement"]:
+        echo("\nJudgement", "bold")
+        echo(
+            "\n".join(lines[:MOST_LINES])
+            + "\nThe rest is in the workbook." * (len(lines) > MOST_LINES)
+        )
+
+    level, (first, last) = forecasts["level"][0], manifest["scored_origins"]
+    ahead = replace(say, calendar=calendar).ahead(1, live["horizon"].max())
+    echo(f"\nLeaderboard at level '{level}', {ahead}, origins {first} to {last}", "bold")
+    print_table(
+        ["Model", "Rank", "MAE", "RMSE"],
+        [
+            [row.Index, str(rank), say.plain(row.mae, 1), say.plain(row.rmse, 1)]
+            for rank, row in enumerate(over_all_horizons(leaderboard, level).itertuples(), 1)
+            if rank <= TOP_MODELS or row.Index == ENSEMBLE
+        ],
+    )
+    for line in manifest["attention"]:
+        echo(f"! {line}", "yellow")
+    echo(f"\nThe files are in {folder.absolute()}. Start with report.html.")
+    if Archive(folder).is_released(edition := manifest["last_month_observed"]):
+        echo(f"They are a trial, and the frozen edition {edition} is unchanged.")
+    else:
+        echo(f"They are filed as the edition {edition}. `konjunktur release` freezes it.")
+
+
+def print_forecasts(rows: pd.DataFrame, first_column: str, say: Words) -> None:
+    has_counts = "count" in rows
     print_table(
         [
-            label(period),
+            label(first_column),
             "Forecast",
             "80% interval",
             "95% interval",
@@ -46,27 +86,14 @@ def print_summary(
         ],
         [
             [
-                getattr(row, period),
-                numerals.value(row.forecast),
-                f"{plain(row.lo_80)} to {plain(row.hi_80)}",
-                f"{plain(row.lo_95)} to {plain(row.hi_95)}",
-                plain(row.adjusted),
-                percent(row.p_rise),
-                *([f"{row.count:,.0f}"] if has_counts else []),
+                row[first_column],
+                say.value(row["forecast"]),
+                say.between(row["lo_80"], row["hi_80"]),
+                say.between(row["lo_95"], row["hi_95"]),
+                say.plain(row["adjusted"]),
+                say.percent(row["p_rise"]),
+                *([say.whole(row["count"])] if has_counts else []),
             ]
-            for row in headline.itertuples()
+            for row in rows.to_dict("records")
         ],
     )
-    level, (first, last) = forecasts["level"][0], manifest["scored_origins"]
-    echo(f"\nLeaderboard at level '{level}', origins {first} to {last}", "bold")
-    print_table(
-        ["Model", "Rank", "MAE", "RMSE"],
-        [
-            [row.Index, str(rank), plain(row.mae, 1), plain(row.rmse, 1)]
-            for rank, row in enumerate(over_all_horizons(leaderboard, level).itertuples(), 1)
-            if rank <= TOP_MODELS or row.Index == ENSEMBLE
-        ],
-    )
-    for line in manifest["attention"]:
-        echo(f"! {line}", "yellow")
-    echo(f"\nThe files are in {folder.absolute()}. Start with report.html.")

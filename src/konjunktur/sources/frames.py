@@ -51,6 +51,21 @@ def with_frames_as_files(settings: dict[str, Any], files: Files) -> dict[str, An
     for key, name, to_bytes in (("map", "map.geojson", geojson_bytes), ("spf", "spf", csv_bytes)):
         if settings.get(key) is not None:
             changed[key] = source(name, settings[key], to_bytes)
+
+    def with_paths(name: str, entries: Any) -> Any:
+        if not isinstance(entries, list | tuple):
+            return entries
+        return [
+            source(f"{name}, entry {number}", each)
+            if isinstance(each, dict) and "file" in each
+            else each
+            for number, each in enumerate(entries, start=1)
+        ]
+
+    if "judgement" in settings:
+        changed["judgement"] = with_paths("judgement", settings["judgement"])
+    if isinstance(scenarios := settings.get("scenarios"), dict):
+        changed["scenarios"] = {n: with_paths(f"scenarios.{n}", x) for n, x in scenarios.items()}
     return settings | changed
 
 

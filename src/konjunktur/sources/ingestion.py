@@ -25,7 +25,11 @@ def ingest(raw: Raw, data: Data, covariates: dict[str, Covariate]) -> tuple[Pane
     echo(f"Read {raw.content(data)[0]}: {target.description}")
     panel = target.panel
     table, notes = read_covariates(raw, covariates, panel)
-    return replace(panel, covariates=table), {"notes": note_table(target.notes + notes)}
+    names = pd.DataFrame(sorted(target.names.items()), columns=["id", "name"], dtype="str")
+    return replace(panel, covariates=table), {
+        "notes": note_table(target.notes + notes),
+        "names": names,
+    }
 
 
 def read_map(raw: Raw, panel: Panel, settings: Map, data: Data) -> Tables:

@@ -35,8 +35,13 @@ def match_keys(keys: Iterable[str], others: Iterable[str]) -> dict[str, str]:
     return matches
 
 
-def find_node(nodes: pd.DataFrame, wanted: str, asker: str) -> int:
+def find_node(nodes: pd.DataFrame, wanted: str | int, asker: str, level: str | None = None) -> int:
     """The row of the node with this id, or else with this name. The lowest level comes first."""
+    if level is not None:
+        if level not in (levels := nodes["level"].unique()):
+            raise UserError(f"{asker}: there is no level '{level}'. {suggestion(level, levels)}")
+        nodes = nodes[nodes["level"] == level]
+    wanted = str(wanted)
     for column in ("id", "name"):
         if found := match_keys([wanted], nodes[column]).get(wanted):
             rows = nodes[nodes[column] == found]

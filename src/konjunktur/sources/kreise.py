@@ -22,6 +22,8 @@ CHANGES = [
     Change(MONTHLY.parse("2026-01"), "06435", "06415", 0.23),
 ]
 NEW_NAMES = {"06415": "Hanau"}
+# Within a Land, the last two digits of a city's key lie below this. Elsewhere it is 20.
+FIRST_RURAL_NUMBER = {"05": 30, "07": 30, "09": 70, "12": 60, "16": 60}
 # The labour force holds from May to April.
 REBASED_IN = 5
 # The features' coded columns, for which the groups' file has words.
@@ -44,6 +46,16 @@ def kreis_key(key: str) -> str:
     if not key.isdecimal() or len(key) < 4:
         return key
     return key.zfill(8)[:5] if len(key) in (7, 8) and key.endswith("000") else key.zfill(5)
+
+
+def official_type(key: str) -> str:
+    """A city and the Kreis around it often share a name."""
+    land, number = key[:2], int(key[3:])
+    if land == "08":
+        return "Stadtkreis" if number % 10 <= 2 else "Landkreis"
+    if number < FIRST_RURAL_NUMBER.get(land, 20):
+        return "Kreisfreie Stadt"
+    return "Kreis" if land in ("01", "05") else "Landkreis"
 
 
 def pinned_market(files: Mapping[str, bytes]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -101,6 +113,7 @@ def structural_features(features: pd.DataFrame, groups: pd.DataFrame) -> pd.Data
     numbers = features.iloc[:, :-CATEGORICAL_FEATURES].astype(float)
     categories = features.iloc[:, -CATEGORICAL_FEATURES:].astype("str")
     categories = categories.assign(**groups.filter(categories.columns).astype("str"))
+    categories = categories.replace("urban urban district", "urban municipality (large city)")
     # Most counts only say how large a Kreis is, until they are taken per head.
     population = numbers["2019_population"]
     counts = numbers.loc[:, numbers.corrwith(population) > 0.7].drop(columns=population.name)

@@ -9,6 +9,7 @@ from konjunktur.sources import kreise
 from konjunktur.sources.files import Files
 from konjunktur.sources.layers import read_layer
 from konjunktur.study.inputs import Covariate, Inputs, Map, Source
+from konjunktur.study.judgement import Judgement
 
 SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
 FRED = "FRED "
@@ -58,6 +59,11 @@ class Raw:
         if inputs.map:
             names += [*map_files(inputs.map, files), *filter(None, [inputs.data.changes])]
         return cls.gather(list(inputs.outside.values()), names, files, live)
+
+    @classmethod
+    def of_judgement(cls, study: Judgement, files: Files, live: Publishers | None = None) -> Self:
+        """The paths that are pinned. No fit depends on these."""
+        return cls.gather(study.path_sources, [], files, live)
 
     @classmethod
     def gather(

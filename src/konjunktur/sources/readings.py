@@ -31,6 +31,7 @@ class Readings(NamedTuple):
     weight: str | None  # what the weights are called, if there are any
     is_labour_force: bool
     notes: list[Note]
+    names: dict[str, str]  # by id, also of the series that end here
 
 
 def read_data(raw: Raw, data: Data) -> Readings:
@@ -47,6 +48,8 @@ def read_data(raw: Raw, data: Data) -> Readings:
     if data.regions and described:
         tables, described, notes, is_labour_force = as_kreise(raw.files, layer, described, sums)
 
+    table = described.table.set_index("id") if described else pd.DataFrame()
+    names = layer.monthly.names | table.get("name", pd.Series()).dropna().to_dict()
     values, is_monthly = tables["values"], len(tables) > 1 and not sums
     weights = values * np.nan
     if is_monthly:
@@ -67,7 +70,9 @@ def read_data(raw: Raw, data: Data) -> Readings:
             notes + joins,
         )
     by_period = weights if is_monthly else None
-    return Readings(layer.monthly, values, by_period, described, weight, is_labour_force, notes)
+    return Readings(
+        layer.monthly, values, by_period, described, weight, is_labour_force, notes, names
+    )
 
 
 def table_of_series(raw: Raw, data: Data) -> SeriesTable | None:

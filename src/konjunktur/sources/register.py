@@ -37,4 +37,5 @@ def as_kreise(
     if are_rates and agree.any(axis=None):
         pinned = aligned(counts, values).where(agree)
         tables["counts"] = overlaid(pinned, tables["counts"]) if "counts" in tables else pinned
+    table = table.assign(official_type=table.index.map(kreise.official_type))
     return tables, register._replace(table=table.reset_index()), notes, are_rates

@@ -27,6 +27,7 @@ class Target(NamedTuple):
     panel: Panel  # without covariates
     notes: list[Note]
     description: str
+    names: dict[str, str]  # of the series that the notes are about
 
     @property
     def values(self) -> pd.DataFrame:
@@ -42,7 +43,9 @@ def read_target(raw: Raw, data: Data) -> Target:
 
 
 def parse_target(raw: Raw, data: Data) -> Target:
-    monthly, values, weights, described, weight, is_labour_force, notes = read_data(raw, data)
+    monthly, values, weights, described, weight, is_labour_force, notes, names = read_data(
+        raw, data
+    )
     name, calendar = raw.content(data)[0], monthly.calendar
     values = values.loc[:, calendar.parse(data.start) if data.start else None :]
     if values.empty:
@@ -94,7 +97,11 @@ def parse_target(raw: Raw, data: Data) -> Target:
         panel = replace(panel, labour_force=np.where(np.isnan(by_period), fixed, by_period))
     if is_labour_force and (data.counts or is_per_cent(panel)):
         panel = replace(panel, structure=structure.model_copy(update={"has_counts": True}))
-    return Target(panel, notes + later_notes, describe(monthly, panel, weight))
+    notes = notes + later_notes
+    noted = {
+        key: names[known] for key, known in match_keys({note.id for note in notes}, names).items()
+    }
+    return Target(panel, notes, describe(monthly, panel, weight), noted)
 
 
 def current_panel(

@@ -1,5 +1,7 @@
 """The settings of a run that change no number."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from konjunktur.runtime.cache import Cache
@@ -10,6 +12,8 @@ from konjunktur.schema import Settings
 class Report(Settings):
     title: str | None = None
     unit: str = ""
+    language: Literal["en", "de"] = "en"
+    subject: str | None = None  # what the headline says is rising or falling
     credits: list[str] = Field(default_factory=list)
     groups: list[str] | None = None
     out: str | None = None

@@ -9,11 +9,12 @@ from konjunktur.models.arima.models import ArimaModel
 from konjunktur.models.pooled import Pooled
 from konjunktur.schema import problems
 from konjunktur.study.inputs import Inputs
+from konjunktur.study.judgement import Judgement
 from konjunktur.study.methods import Methods, Training
 from konjunktur.study.running import Compute, Report
 
 
-class Study(Methods, Inputs):
+class Study(Judgement, Methods, Inputs):
     by_default: bool = False  # Part of a run that names no study.
     report: Report = Field(default_factory=Report)
     compute: Compute = Field(default_factory=Compute)

@@ -123,6 +123,8 @@ class Rolling:
     def refit_before(self, origin: int) -> int:
         """The period of the fit that an origin uses."""
         calendar, until = self.schedule.calendar, self.model.train_until
+        if self.schedule.last_refit is not None:
+            origin = min(origin, self.schedule.last_refit)
         if until and origin >= calendar.parse(until):
             return calendar.parse(until)
         return calendar.cycle_end(origin, self.model.refit_every)

@@ -24,6 +24,7 @@ class Schedule:
     scored: Ints
     horizon: int
     spacing: int  # periods between regular origins
+    last_refit: int | None = None  # No model is fitted after this origin.
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"origin": self.calendar.texts(self.origins)}).assign(

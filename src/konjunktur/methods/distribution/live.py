@@ -1,9 +1,12 @@
 """The published tables of the last origin: forecasts, averages, history and paths."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Bools, Floats, Ints, Tables
+from konjunktur.arrays import Bools, Floats, Ints
 from konjunktur.calendar import QUARTER, YEAR
 from konjunktur.methods.distribution.averages import Averages
 from konjunktur.methods.distribution.reading import Quantiles, read
@@ -12,37 +15,48 @@ from konjunktur.panel import Panel
 from konjunktur.paths import Distribution
 
 
-def live_forecasts(panel: Panel, stored: Tables) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each period's forecast, and the quarters' and years'. Before the forecasts, at horizons up
-    to 0, stand estimates of the last periods for each node that lacks them."""
-    tree, distribution = panel.hierarchy, Distribution.from_tables(stored, panel.series["id"])
-    horizons, observed = distribution.horizons, panel.last_observed[:, None] - panel.last_period
-    averages = Averages.of(panel.calendar, panel.last_period, horizons, [QUARTER, YEAR])
-    steps, sums = read(distribution, tree, averages.weights)
-    seen = Adjustment.of(panel.history(), tree, int(horizons[-1]))
-    # An estimate is compared with the last observation, and a forecast with the last period.
-    rise_above = seen.rise_above(horizons, np.where(horizons > 0, 0, observed))
-    forecasts = tidy(
-        panel,
-        tree.nodes,
-        panel.last_period + horizons,
-        horizons > observed,
-        horizon=np.broadcast_to(horizons, rise_above.shape),
-        forecast=steps.forecasts,
-        **steps.bounds,
-        adjusted=steps.forecasts - seen.season[:, -len(horizons) :],
-        p_rise=steps.chance_above(rise_above),
-        **counts_of(panel, steps),
-    )
-    past = panel.like_for_like(seen.values)[:, : len(panel.periods) + horizons[0] - 1]
-    means, earlier = (averages.means(past, steps.forecasts, back) for back in (0, 1))
-    sums = sums.around(means)
-    persons = averages.means(
-        panel.counts(seen.values, panel.periods)[:, : past.shape[1]], counts(panel, steps.forecasts)
-    )
-    more = {"change_on_year": means - earlier} | counts_of(panel, sums, persons)
-    periods = averages.table(tree.nodes, panel.last_observed, sums, **more)
-    return forecasts, periods
+@dataclass(frozen=True)
+class Outlook:
+    """What the tables of all scenarios share."""
+
+    panel: Panel
+    seen: Adjustment
+
+    @classmethod
+    def of(cls, panel: Panel, horizon: int) -> Self:
+        return cls(panel, Adjustment.of(panel.history(), panel.hierarchy, horizon))
+
+    def tables(self, distribution: Distribution) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Each period's forecast, and the quarters' and years'. Before the forecasts, at horizons
+        up to 0, stand estimates of the last periods for each node that lacks them."""
+        panel, tree, seen = self.panel, self.panel.hierarchy, self.seen
+        horizons, observed = distribution.horizons, panel.last_observed[:, None] - panel.last_period
+        averages = Averages.of(panel.calendar, panel.last_period, horizons, [QUARTER, YEAR])
+        steps, sums = read(distribution, tree, averages.weights)
+        # An estimate is compared with the last observation, and a forecast with the last period.
+        rise_above = seen.rise_above(horizons, np.where(horizons > 0, 0, observed))
+        forecasts = tidy(
+            panel,
+            tree.nodes,
+            panel.last_period + horizons,
+            horizons > observed,
+            horizon=np.broadcast_to(horizons, rise_above.shape),
+            forecast=steps.forecasts,
+            **steps.bounds,
+            adjusted=steps.forecasts - seen.season[:, -len(horizons) :],
+            p_rise=steps.chance_above(rise_above),
+            **counts_of(panel, steps),
+        )
+        past = panel.like_for_like(seen.values)[:, : len(panel.periods) + horizons[0] - 1]
+        means, earlier = (averages.means(past, steps.forecasts, back) for back in (0, 1))
+        sums = sums.around(means)
+        persons = averages.means(
+            panel.counts(seen.values, panel.periods)[:, : past.shape[1]],
+            counts(panel, steps.forecasts),
+        )
+        more = {"change_on_year": means - earlier} | counts_of(panel, sums, persons)
+        periods = averages.table(tree.nodes, panel.last_observed, sums, **more)
+        return forecasts, periods
 
 
 def counts(panel: Panel, rates: Floats) -> Floats:
@@ -70,9 +84,8 @@ def adjusted_history(panel: Panel) -> pd.DataFrame:
     return tidy(panel, nodes, panel.periods, np.isfinite(values), **columns)
 
 
-def paths(panel: Panel, stored: Tables, count: int, seed: int) -> pd.DataFrame:
-    tree, distribution = panel.hierarchy, Distribution.from_tables(stored, panel.series["id"])
-    ahead = distribution.horizons > 0
+def paths(panel: Panel, distribution: Distribution, count: int, seed: int) -> pd.DataFrame:
+    tree, ahead = panel.hierarchy, distribution.horizons > 0
     series = np.repeat(distribution.centres[:, ahead, None], count, axis=2)
     for rows, deviations in distribution.draws(count, seed):
         series[rows] += deviations[:, ahead]

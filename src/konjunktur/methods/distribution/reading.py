@@ -8,9 +8,11 @@ from scipy.special import ndtr, ndtri
 from konjunktur.arrays import Floats, ratio
 from konjunktur.forecasts import BOUNDS
 from konjunktur.hierarchy import Hierarchy
-from konjunktur.paths import KNOTS, PATHS, Distribution
+from konjunktur.paths import KNOTS, PATHS, Distribution, path_quantiles
 
 LEVELS = np.array([0.005, 0.025, *np.arange(1, 20) / 20, 0.975, 0.995])
+# What single precision leaves of a pinned value's 95% interval.
+ROUNDING = 1e-5
 
 
 class Quantiles(NamedTuple):
@@ -51,7 +53,7 @@ def read(
     A series' quantiles at one step are exact. All others are those of the paths.
     """
     count, steps = distribution.centres.shape
-    centres = tree.add_up(distribution.centres, np.array([distribution.origin]))
+    centres = tree.add_up(distribution.centres, origin := np.array([distribution.origin]))
     of_steps = np.empty((len(centres), steps, len(LEVELS)))
     of_sums = np.empty((len(centres), len(averaging), len(LEVELS)))
     of_steps[:count] = distribution.quantiles(LEVELS)
@@ -60,12 +62,16 @@ def read(
         weights = averaging.astype(np.float32)
         parents = np.zeros((len(centres) - count, steps, PATHS), np.float32)
         for rows, deviations in distribution.draws():
-            of_sums[rows] = quantiles(weights @ deviations)
+            of_sums[rows] = path_quantiles(weights @ deviations, LEVELS)
             touched = np.unique((block := shares[:, rows]).indices)
             # A series that has not started is unknown, and weighs nothing.
             deviations[np.isnan(distribution.centres[rows])] = 0
             parents[touched] += np.tensordot(block.toarray()[touched], deviations, 1)
-        of_steps[count:], of_sums[count:] = quantiles(parents), quantiles(weights @ parents)
+        of_steps[count:] = path_quantiles(parents, LEVELS)
+        of_sums[count:] = path_quantiles(weights @ parents, LEVELS)
+    noise = ROUNDING * tree.add_up(np.ptp(distribution.knots, axis=-1), origin)
+    of_steps[np.abs(of_steps) < noise[..., None]] = 0
+    of_sums[np.abs(of_sums) < (noise @ averaging.T)[..., None]] = 0
     # A parent with one child is that child.
     sums = centres @ averaging.T
     return (
@@ -78,8 +84,3 @@ def within(distribution: Distribution, tree: Hierarchy, values: Floats) -> Float
     """Paths keep the limits but for rounding."""
     lower, upper = distribution.limits
     return values.clip(lower, upper * tree.series_counts[:, None, None] if tree.sums else upper)
-
-
-def quantiles(paths: Floats) -> Floats:
-    ordered, ranks = np.sort(paths), (LEVELS * paths.shape[-1]).round().astype(int)
-    return (ordered[..., ranks - 1] + ordered[..., ranks]) / 2

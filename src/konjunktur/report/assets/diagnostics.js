@@ -1,14 +1,21 @@
-function describeTests(tests) {
-  const p = (value) => (value === null ? "not defined" : value <= 0.01 ? "at most 0.01" : value.toFixed(2));
-  const steps = [`no ${frequency} difference`, `one ${frequency} difference`, `two ${frequency} differences`];
-  return (
-    `Trend strength ${tests.trend_strength.toFixed(2)} and seasonal strength ` +
-    `${tests.seasonal_strength.toFixed(2)}, each from 0 to 1. ` +
-    `ADF test of a unit root: p is ${p(tests.adf_p)}. ` +
-    `KPSS test of stationarity: p is ${tests.kpss_p >= 0.1 ? "at least 0.10" : p(tests.kpss_p)}. ` +
-    `The tests suggest ${steps[tests.differences]} and ` +
-    `${tests.seasonal_differences ? "one" : "no"} seasonal difference.`
-  );
+const SIGNIFICANT = 0.05;
+// From this strength on, a season needs a difference of its own (Hyndman and Athanasopoulos).
+const STRONG_SEASON = 0.64;
+
+function describeTests([adf, kpss, trend, season]) {
+  const p = (found) => (found <= 0.01 ? `≤ ${number(0.01, 2)}` : number(found, 2));
+  const facts = { trend: number(trend, 2), season: number(season, 2), adf: p(adf), kpss: kpss >= 0.1 ? `≥ ${number(0.1, 2)}` : p(kpss) };
+  const seasonal = season >= STRONG_SEASON ? say("It is strongly seasonal.") : season > 0 ? say("It is mildly seasonal.") : say("It shows no season.");
+  const strengths = say("From 0 to 1, the season's strength is {season} and the trend's {trend}.", facts);
+  if (adf === null || kpss === null) return `${seasonal} ${strengths}`;
+  const votes = (adf < SIGNIFICANT) + (kpss >= SIGNIFICANT);
+  const verdicts = [
+    say("It is not stationary: it wanders, with no level to return to."),
+    say("The tests disagree on whether it is stationary, that is, returns to a level."),
+    say("It is stationary: it returns to a level."),
+  ];
+  const caveat = say("The p-values are {adf} against a unit root (ADF) and {kpss} against stationarity (KPSS). Both tests are weak on short histories and after a shock.", facts);
+  return [seasonal, strengths, verdicts[votes], caveat].join(" ");
 }
 
 function stacked(titles, xaxis) {
@@ -20,28 +27,21 @@ function stacked(titles, xaxis) {
   return layout;
 }
 
-function showDiagnostics(node) {
+function showDiagnostics({ node }) {
   const found = data.diagnostics[node];
   byId("diagnosed").textContent = data.name[node];
-  byId("diagnostic-charts").style.display = found ? "" : "none";
-  byId("tests").textContent = found
-    ? describeTests(found.tests)
-    : "Not drawn: the series is too short, or the panel too large to carry every series' diagnostics.";
-  if (!found) return;
+  byId("tests").textContent = found ? describeTests(found.tests) : say("Its history is too short for these tests.");
+  byId("diagnostic-charts").hidden = !found?.trend;
+  if (!found?.trend) return;
 
-  const x = range(data.lastObserved[node] + 1 - found.trend.length, data.lastObserved[node] + 1).map(periodDate);
-  const unit = data.layout.yaxis.title.text === "Per cent" ? [" (%)", " (points)"] : ["", ""];
-  const parts = { trend: `Trend${unit[0]}`, seasonal: `Season${unit[1]}`, remainder: `Rest${unit[1]}` };
-  const line = { color: ACCENT, width: 1.5 };
-  draw(
-    "decomposition",
-    Object.entries(parts).map(([key, name], i) => ({ x, y: found[key], name, line, mode: "lines", yaxis: `y${i + 1}` })),
-    stacked(Object.values(parts), data.layout.xaxis),
-  );
+  const periods = range(data.lastObserved[node] + 1 - found.trend.length, data.lastObserved[node] + 1);
+  const parts = { trend: say("Trend"), seasonal: say("Season"), remainder: say("Remainder") };
+  const lines = Object.entries(parts).map(([key, name], i) => ({ ...line(periods, found[key], name, ACCENT), hoverinfo: "y", yaxis: `y${i + 1}` }));
+  draw("decomposition", lines, stacked(Object.values(parts), data.layout.xaxis));
 
   const kinds = { acf_of_changes: "ACF", pacf_of_changes: "PACF" };
   const lags = range(1, found.acf_of_changes.length + 1);
-  const layout = stacked(Object.values(kinds), { title: { text: `Lag in ${periodUnit}s` }, automargin: true, dtick: periodsAYear / 4 });
+  const layout = stacked(Object.values(kinds), { title: { text: say("Lag ({months})") }, automargin: true, dtick: 3 / data.periodMonths });
   const chance = 1.96 / Math.sqrt(found.length);
   layout.shapes = ["y", "y2"].map((yref) => ({
     type: "rect", xref: "paper", x0: 0, x1: 1, yref, y0: -chance, y1: chance,

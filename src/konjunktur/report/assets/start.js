@@ -1,31 +1,39 @@
+function startViews() {
+  startChoices();
+  if (byId("search")) startSearch();
+  if (byId("map")) startMaps();
+  if (byId("watch")) views.push(showWatchList, showRanking);
+  startRegion();
+  onChangeOf(["node"], showDiagnostics);
+  addEventListener("popstate", render);
+  render();
+}
+
 async function start() {
   for (const button of document.querySelectorAll(".unfold")) {
     button.onclick = () => {
       button.previousElementSibling.classList.add("unfolded");
+      button.previousElementSibling.focus({ preventScroll: true });
       button.remove();
     };
   }
-  for (const select of document.querySelectorAll("select.period")) {
-    select.append(...range(1, horizon + 1).map((step) => new Option(periodName(data.lastPeriod + step))));
+  // Followed as links, these would replace the state in the address.
+  for (const anchor of document.querySelectorAll("nav a")) {
+    anchor.onclick = (event) => {
+      event.preventDefault();
+      const section = Object.assign(byId(anchor.hash.slice(1)), { tabIndex: -1 });
+      section.scrollIntoView();
+      section.focus({ preventScroll: true });
+    };
   }
-  const drawFixed = (chart) => {
+  startViews();
+  const isNewVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  if (isNewVisit && /[#&]id=/.test(location.hash) && !readState().view) byId("region").scrollIntoView();
+  // One chart a task keeps the page responsive.
+  for (const chart of document.querySelectorAll(".chart")) {
     const figure = JSON.parse(chart.firstChild.textContent);
-    return draw(chart, figure.data, figure.layout);
-  };
-  const [first, ...rest] = document.querySelectorAll(".chart");
-  await drawFixed(first);
-  if (byId("map")) startMaps();
-  if (byId("explore")) {
-    startSearch();
-    startRankings();
-    const highest = range(0, data.seriesCount).reduce((a, b) => (data.forecast[b][0] > data.forecast[a][0] ? b : a));
-    pick(data.parents.length ? highest : data.headline);
-  }
-  showDiagnostics(data.headline);
-  // One chart a task keeps the first screen responsive.
-  for (const chart of rest) {
+    await draw(chart, figure.data, figure.layout);
     await new Promise((resolve) => setTimeout(resolve));
-    await drawFixed(chart);
   }
   document.body.dataset.ready = "true";
 }

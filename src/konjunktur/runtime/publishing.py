@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
@@ -25,17 +25,21 @@ class Publication(NamedTuple):
     manifest: dict[str, Any]
 
 
-def own_files(folder: Path) -> dict[str, str | None]:
-    """The files that the last run wrote, with their hashes."""
-    try:
+def own_manifest(folder: Path) -> dict[str, Any]:
+    """That of the last run, or an empty one."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if "konjunktur" in manifest["packages"]:
             check_format(manifest["format_version"], folder / MANIFEST)
-            names = [name for name in manifest["files"] if Path(name).name == name]
-            return {MANIFEST: None} | {name: manifest["files"][name] for name in names}
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
+            files = {name: x for name, x in manifest["files"].items() if Path(name).name == name}
+            return manifest | {"files": files}
     return {}
+
+
+def own_files(folder: Path) -> dict[str, str | None]:
+    """The files that the last run wrote, with their hashes."""
+    manifest = own_manifest(folder)
+    return {MANIFEST: None} | manifest["files"] if manifest else {}
 
 
 def check_folder(folder: Path, names: Iterable[str]) -> None:
@@ -81,34 +85,41 @@ def refuse_foreign_files(folder: Path, names: Iterable[str]) -> None:
         )
 
 
-def publish(publication: Publication, folder: Path) -> None:
-    hashes = {name: sha256(content).hexdigest() for name, content in publication.files.items()}
-    manifest = json.dumps(publication.manifest | {"files": hashes}, indent=2, ensure_ascii=False)
-    files = publication.files | {MANIFEST: manifest.encode()}
+@contextmanager
+def locked(folder: Path, names: Iterable[str] = ()) -> Iterator[None]:
+    """One writer at a time, in a folder where these files can be published."""
     if not os.path.lexists(folder / LOCK):  # A refusal leaves no lock file either.
-        check_folder(folder, files)
+        check_folder(folder, names)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / LOCK):
         settle(folder)
-        check_folder(folder, files)
+        check_folder(folder, names)
+        yield
+
+
+def replace_files(publication: Publication, folder: Path) -> None:
+    """The caller holds the lock."""
+    hashes = {name: sha256(content).hexdigest() for name, content in publication.files.items()}
+    manifest = json.dumps(publication.manifest | {"files": hashes}, indent=2, ensure_ascii=False)
+    files = publication.files | {MANIFEST: manifest.encode()}
+    try:
+        stage(files, folder / STAGING / "new")
+        earlier = own_files(folder)
+        copies = keep_edited_files(folder, earlier)
         try:
-            stage(files, folder / STAGING / "new")
-            earlier = own_files(folder)
-            copies = keep_edited_files(folder, earlier)
-            try:
-                switch(folder, sorted({*files, *earlier}))
-            except OSError:
-                for copy in copies:  # The edited files are still in their places.
-                    copy.unlink()
-                raise
-        except OSError as error:
-            raise UserError(
-                f"Cannot publish in {folder}: {error}. If a file there is open in another "
-                "program, close it and run again. The files published before are as they were."
-            ) from None
-        finally:
-            with suppress(OSError):  # Links that remain show one whole run, until the next.
-                settle(folder)
+            switch(folder, sorted({*files, *earlier}))
+        except OSError:
+            for copy in copies:  # The edited files are still in their places.
+                copy.unlink()
+            raise
+    except OSError as error:
+        raise UserError(
+            f"Cannot publish in {folder}: {error}. If a file there is open in another "
+            "program, close it and run again. The files published before are as they were."
+        ) from None
+    finally:
+        with suppress(OSError):  # Links that remain show one whole run, until the next.
+            settle(folder)
 
 
 def stage(files: dict[str, bytes], folder: Path) -> None:

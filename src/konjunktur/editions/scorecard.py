@@ -1,0 +1,35 @@
+"""Earlier editions, as they were published, against the outcomes since."""
+
+import numpy as np
+import pandas as pd
+
+from konjunktur.evaluation.metrics import covered, error
+from konjunktur.forecasts import BOUNDS, COVERAGES, labels_of
+from konjunktur.panel import Panel
+
+
+def scorecard(panel: Panel, published: pd.DataFrame) -> pd.DataFrame:
+    """`published` holds the editions' forecasts. Outcomes are today's, with any revisions."""
+    unit = panel.calendar.unit
+    rows = panel.hierarchy.labels.get_indexer(labels_of(published))
+    columns = pd.Index(panel.calendar.texts(panel.periods)).get_indexer(published[unit])
+    actual = np.where((rows >= 0) & (columns >= 0), panel.actuals[rows, columns], np.nan)
+    cells = published[["edition", "level", "id", unit, "horizon", "forecast", *BOUNDS]]
+    cells = cells.assign(actual=actual, error=error, model=published["model"])
+    return cells.dropna(subset="actual").reset_index(drop=True)
+
+
+def track_record(cells: pd.DataFrame) -> pd.DataFrame:
+    """By level and horizon, the record up to and including each edition."""
+    judged = cells["forecast"] != cells["model"]
+    losses = {
+        "mae": cells["error"].abs(),
+        "bias": cells["error"],
+        **{f"coverage_{coverage}": covered(coverage)(cells) for coverage in COVERAGES},
+        "mae_without_judgement": (cells["model"] - cells["actual"]).abs(),
+    }
+    keys = ["edition", "level", "horizon"]
+    sums = cells[keys].assign(cells=1, judged=judged, **losses).groupby(keys, sort=False).sum()
+    running = sums.assign(editions=1).groupby(keys[1:]).cumsum()
+    means = running[list(losses)].div(running["cells"], axis=0)
+    return running[["editions", "cells"]].join(means).join(running["judged"]).reset_index()

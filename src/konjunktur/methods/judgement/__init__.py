@@ -1,0 +1,1 @@
+"""Judgement and scenarios: what is assumed, and the forecasts that follow."""

@@ -12,6 +12,10 @@ class UserError(click.ClickException):
     Commands print it without a traceback.
     """
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows, by IPython's protocol."""
+        return [f"Error: {self.message}"]
+
 
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Join names for a message, cutting a long list short."""

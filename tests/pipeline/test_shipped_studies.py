@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
 from support import BOUNDS, ROOT, Output, kedro
 
 from konjunktur.models import families, family_of
@@ -62,3 +63,11 @@ def test_notebooks_run(finished, path):
     NotebookClient(notebook, resources={"metadata": {"path": finished / "notebooks"}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("application/vnd.plotly.v1+json" in output.get("data", {}) for output in outputs)
+
+
+def test_a_notebook_names_the_command_for_a_study_that_has_not_been_run(finished):
+    notebook = nbformat.read(next(ROOT.glob("notebooks/1_*")), as_version=4)
+    with pytest.raises(CellExecutionError):
+        NotebookClient(notebook, resources={"metadata": {"path": finished / "notebooks"}}).execute()
+    [shown] = notebook.cells[1].outputs[0]["traceback"]
+    assert "konjunktur run de_kreise\nThese have results: us_industries, us_unemployment" in shown

@@ -1,6 +1,7 @@
 """What release 0.1.0 stored must open, whole."""
 
 import json
+import shutil
 import tarfile
 from contextlib import chdir
 
@@ -12,7 +13,7 @@ from support import BOUNDS, ROOT, Output, command
 from konjunktur.errors import UserError
 from konjunktur.forecasts import by_model
 from konjunktur.project.notebooks import open_catalog
-from konjunktur.project.running import chosen_studies, open_session
+from konjunktur.project.running import chosen_studies, open_session, run_studies
 from konjunktur.sources.files import Files
 
 RESULTS = {"towns": "data/08_reporting/towns", "my_rates": "results"}
@@ -88,3 +89,30 @@ def test_a_later_format_is_refused_by_name(folder):
     manifest = folder / RESULTS["towns"] / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 99}))
     assert "format version 99" in command(folder, "run", "study_towns.yml").stderr
+
+
+@pytest.mark.parametrize("with_datasets", [True, False])
+def test_its_results_become_the_first_edition(folder, with_datasets):
+    results = folder / RESULTS["towns"]
+    before, published = Output(results).forecasts, (results / "report.html").read_bytes()
+    rates = pd.read_csv(folder / "rates.csv", index_col=0, dtype={0: str})
+    last, following = rates.columns[-1], before["month"][0]
+    rates[following] = rates.iloc[:, -12] + rates[last] - rates.iloc[:, -13]
+    rates.loc[rates.index[0], last] += 0.1
+    rates.to_csv(folder / "rates.csv")
+    if not with_datasets:
+        shutil.rmtree(folder / "data/03_primary")
+    with chdir(folder):
+        run_studies(
+            chosen_studies(
+                "study_towns.yml",
+                {"models": "{naive: }", "reconcile": "{}", "ensemble": "{}"},
+                None,
+                None,
+            ),
+            None,
+        )
+    assert (results / "editions" / last / "report.html").read_bytes() == published
+    card = pd.read_csv(results / "scorecard.csv")
+    np.testing.assert_allclose(card[BOUNDS], before.query("horizon == 1")[BOUNDS])
+    assert list(pd.read_csv(results / "revisions.csv")["month"]) == [last]

@@ -1,15 +1,17 @@
 """The public files: read, added up and compared with published figures."""
 
+import geopandas
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, needs_real_data
+from support import MIRROR, ROOT, needs_real_data
 
 from konjunktur.errors import UserError
 from konjunktur.evaluation import spf
 from konjunktur.forecasts import Forecasts
 from konjunktur.sources.files import Files
 from konjunktur.sources.ingestion import ingest, read_map, read_survey
+from konjunktur.sources.kreise import official_type
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.target import read_target
 from konjunktur.study import parse_study
@@ -76,3 +78,8 @@ def test_the_samples():
     assert sample("samples/fred_daily_DGS10.csv").values.iloc[0, 0] == pytest.approx(
         4.08, abs=0.005
     )
+
+
+def test_the_kreises_official_types_are_those_of_the_federal_map():
+    shapes = geopandas.read_file(MIRROR / "de/vg2500_krs.shp", ignore_geometry=True)
+    assert list(shapes["ARS"].map(official_type)) == list(shapes["BEZ"])

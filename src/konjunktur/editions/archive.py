@@ -67,9 +67,7 @@ class Archive:
 def published_tables(results: Edition) -> Tables:
     def csv(name: str) -> pd.DataFrame:
         texts = dict.fromkeys(["scenario", "level", "id", "name"], str)
-        table = pd.read_csv(
-            io.BytesIO(results.read(name)), converters=texts, float_precision="round_trip"
-        )
+        table = pd.read_csv(io.BytesIO(results.read(name)), converters=texts)
         return table.replace(DEFUSED, r"\1", regex=True)
 
     forecasts = csv("forecasts.csv")

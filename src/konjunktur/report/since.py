@@ -119,7 +119,9 @@ def about_editions(results: StudyResults, say: Words) -> list[str]:
 
 def amount(entry: dict, column: str, say: Words) -> str:
     """In the entry's unit."""
-    return say.whole(entry[column]) if entry["in_persons"] else say.value(entry[column])
+    if entry["in_persons"]:
+        return say("{count} persons", count=say.whole(entry[column]))
+    return say.value(entry[column])
 
 
 def assumed(entry: dict, say: Words) -> str:
@@ -127,7 +129,7 @@ def assumed(entry: dict, say: Words) -> str:
     if entry["kind"] == "pin":
         return say("pinned at {value}", value=amount(entry, "value", say))
     size = (
-        say.number(entry["value"], "+,.0f")
+        say("{count} persons", count=say.number(entry["value"], "+,.0f"))
         if entry["in_persons"]
         else f"{say.signed(entry['value'])} {say.change_unit}".strip()
     )

@@ -1,9 +1,12 @@
 """The first screen in words: the direction, how sure it is, and what the year will average."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from konjunktur.report.results import StudyResults
-from konjunktur.report.words import Words
+from konjunktur.report.words import Words, capitalised
+from konjunktur.study.judgement import MODEL
 
 # The chances of a rise from which it is called likely, or more likely than not.
 LIKELY, LEANING = 0.8, 0.6
@@ -106,10 +109,10 @@ def average(row: dict, say: Words) -> str:
     if "count" in row:
         value = say("{value}, or {count} persons", value=value, count=say.whole(row["count"]))
     line = say(
-        "{period} is forecast to average {value} (80% interval: {bounds}).",
+        "{period} is forecast to average {value} ({interval}).",
         period=say.period(row["period"]),
         value=value,
-        bounds=say.between(row["lo_80"], row["hi_80"]),
+        interval=interval(row["lo_80"], row["hi_80"], say),
     )
     if np.isfinite(row["change_on_year"]):
         change = f"{say.signed(row['change_on_year'])} {say.change_unit}".strip()
@@ -117,15 +120,31 @@ def average(row: dict, say: Words) -> str:
     return line
 
 
-def past_misses(results: StudyResults, say: Words) -> str:
-    """Of the top, at the first horizon and the last."""
-    scores = results.ensemble_scores(results.nodes["level"].iloc[-1]).sort_values("horizon")
-    if scores.empty or not results.has_top:
-        return ""
-    ends = scores.iloc[[0, -1]].drop_duplicates("horizon").itertuples()
-    misses = [f"{say.distance(row.mae)} ({say.ahead(row.horizon)})" for row in ends]
-    return say(
-        "Since {first}, such forecasts have missed on average by {misses}.",
-        first=say.period(results.scored_origins[0]),
-        misses=say(" and ").join(misses),
+def first_forecast(results: StudyResults, say: Words) -> Iterator[str]:
+    """How sure the top's first forecast is, and how far such forecasts have missed."""
+    first = results.of_node(results.headline).iloc[0]
+    line = interval(first["lo_80"], first["hi_80"], say)
+    if "count" in first and first["lo_80"] < first["hi_80"]:
+        low, high = (say.whole(first[f"count_{side}_80"]) for side in ("lo", "hi"))
+        line += f" ({say('{count} persons', count=say('{low} to {high}', low=low, high=high))})"
+    yield capitalised(line) + "."
+    model = results.rows_of_the_top(results.scenarios).query(
+        f"scenario == '{MODEL}' and horizon == 1"
     )
+    if (own := model["forecast"].item()) != first["forecast"]:
+        yield say("Without judgement it would be {value}.", value=say.value(own))
+    scores = results.ensemble_scores(first["level"]).sort_values("horizon")
+    if len(scores):
+        ends = scores.iloc[[0, -1]].drop_duplicates("horizon").itertuples()
+        misses = [f"{say.distance(row.mae)} ({say.ahead(row.horizon)})" for row in ends]
+        yield say(
+            "Since {first}, such forecasts have missed on average by {misses}.",
+            first=say.period(results.scored_origins[0]),
+            misses=say(" and ").join(misses),
+        )
+
+
+def interval(low: float, high: float, say: Words) -> str:
+    if low == high:
+        return say("taken as certain")
+    return f"{say('80% interval')}: {say.between(low, high)}"

@@ -1,8 +1,8 @@
 """Measure this project and its peers, and say which targets are met.
 
-    python benchmarks/run.py [accuracy] [turning] [speed] [scale] [studies]
+    python benchmarks/run.py [accuracy] [told] [turning] [speed] [scale] [studies]
 
-Without arguments it runs all five parts, which takes about an hour on two cores. The part
+Without arguments it runs all six parts, which takes about an hour on two cores. The part
 `alone` is `accuracy` without the peers, and takes minutes.
 """
 
@@ -14,6 +14,7 @@ from functools import partial
 import accuracy
 import pandas as pd
 import speed
+import told
 import turning
 from accuracy import OUR_SEARCH, OURS
 from measuring import ROOT, empty_folder
@@ -61,6 +62,13 @@ def compare_with_peers(scores: pd.DataFrame) -> None:
         check(f"auto-ARIMA's MAE against statsforecast's, {window}", *search)
         score = scores["interval_score_80"][:, window]
         check(f"80% interval score against Chronos-2, {window}", score[OURS], score["Chronos-2"])
+
+
+def tell_the_national_path() -> None:
+    scores = told.scores()
+    for window, target in (("calm", 0.098), ("all", 0.115)):
+        check(f"MAE, told the national path, {window}", scores[window]["mae"], target)
+        check(f"80% coverage, told it, {window}", scores[window]["coverage_80"], 0.85, 0.76)
 
 
 def follow_turning_points() -> None:
@@ -126,6 +134,7 @@ def run_studies() -> None:
 
 PARTS = {
     "accuracy": compare_accuracy,
+    "told": tell_the_national_path,
     "turning": follow_turning_points,
     "speed": compare_speed,
     "scale": compare_scale,

@@ -30,7 +30,7 @@ main()
 
 
 def published(folder):
-    return {path.name: path.read_bytes() for path in (folder / "out").glob("[!.]*")}
+    return {path.name: path.read_bytes() for path in (folder / "out").glob("[!.]*.*")}
 
 
 def test_a_kill_or_a_full_disk_during_a_save_loses_nothing(tmp_path):

@@ -13,6 +13,7 @@ import pandas as pd
 
 from konjunktur.arrays import Tables
 from konjunktur.calendar import Calendar
+from konjunktur.panel import Structure
 from konjunktur.runtime.publishing import Publication
 from konjunktur.study.judgement import MODEL
 
@@ -22,6 +23,10 @@ PERIOD = re.compile(r"\d{4}-(0[1-9]|1[0-2]|Q[1-4])")
 
 def edition_tables(tables: Tables) -> dict[str, bytes]:
     """Scores are read from Parquet, which no spreadsheet saves over."""
+    if "series" in tables:  # An edition is passed on, and the features may be licensed.
+        structure = Structure.model_validate_json(tables["structure"]["json"].item())
+        kept = tables["series"].filter(["id", "name", "weight", *structure.levels[1:]])
+        tables = tables | {"series": kept}
     return {f"{name}.parquet": table.to_parquet(index=False) for name, table in tables.items()}
 
 

@@ -12,7 +12,7 @@ from konjunktur.sources.reader import read_monthly
 from konjunktur.study.inputs import Source
 
 FILE = "download:us/ststdnsadata.xlsx"
-RATE, LABOUR_FORCE = "column 11", "column 6"
+RATE, LABOUR_FORCE = "Rate", "Civilian labor force"
 # The first and last month, the number of origins, and the horizon.
 WINDOWS = {
     "cycles": ("1976-01", "2019-12", 348, 12),

@@ -3,10 +3,9 @@ us_states:
   horizon: 12
   data:
     file: download:us/ststdnsadata.xlsx
-    # The header has several rows, so these go by position: rate, labour force and unemployed.
-    value_column: column 11
-    weights: {value_column: column 6}
-    counts: {value_column: column 10}
+    value_column: Rate
+    weights: {value_column: Civilian labor force}
+    counts: {value_column: Unemployment}
     series: shipped:us_states_series.csv
     accept: ["28"]  # Mississippi's jump in September 2005 is Hurricane Katrina.
     parents: [division, region]

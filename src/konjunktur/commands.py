@@ -3,6 +3,7 @@
 This file is not called cli.py, because Kedro would take its `run` for `kedro run`.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,27 @@ set_option = click.option(
 
 def names(context: click.Context, option: click.Parameter, given: str | None) -> list[str] | None:
     return None if given is None else [name.strip() for name in given.split(",") if name.strip()]
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option("--sheet", help="The workbook's sheet."),
+        click.option("--id-column", help="The column of series ids, or several: geo,sex."),
+        click.option("--date-column", help="The column of dates."),
+        click.option("--value-column", help="The column of values, by any of its headings."),
+        click.option(
+            "--where",
+            multiple=True,
+            callback=pairs,
+            metavar="COLUMN=VALUE",
+            help="Keep only the values with this label. Its first words are enough.",
+        ),
+        click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+        click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -89,22 +111,12 @@ def run(study: str | None, out: Path | None, changes: dict[str, str], env: str |
 )
 @out_option
 @click.option("--replace", is_flag=True, help="Replace the results of a namesake in --out.")
-@click.option("--sheet", help="The workbook's sheet.")
-@click.option("--id-column", help="The column of series ids.")
-@click.option("--date-column", help="The column of dates.")
-@click.option("--value-column", help="The column of values.")
+@reading_options
 @click.option("--weight-column", help="The column of each month's labour force, or other weight.")
 @click.option("--count-column", help="The column of the rate's numerator, such as the unemployed.")
 @click.option(
-    "--where",
-    multiple=True,
-    callback=pairs,
-    metavar="COLUMN=VALUE",
-    help="Keep only these rows. The value's first words are enough.",
+    "--parents", callback=names, metavar="A,B", help="The parent columns of --series, or of FILE."
 )
-@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark.")
-@click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024.")
-@click.option("--parents", callback=names, metavar="A,B", help="The parent columns of --series.")
 @click.option("--sum", "sums", is_flag=True, help="Parents are sums.")
 @click.option("--mean", "means", is_flag=True, help="Parents are means, weighted if possible.")
 @click.option(
@@ -185,6 +197,16 @@ def forecast(
     run_studies({name: study}, env=None, files=files)
     path = write_study_file(folder, name, settings)
     echo(f'To change the settings, edit {path.name} there and run: konjunktur run "{path}"')
+
+
+@main.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@reading_options
+def inspect(file: Path, **reading: Any) -> None:
+    """Show how FILE would be read, and the command that forecasts it."""
+    from konjunktur.sources.inspection import inspect_file
+
+    inspect_file(file, reading)
 
 
 @main.command()

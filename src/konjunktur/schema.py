@@ -35,7 +35,7 @@ class Settings(BaseModel):
 def problems(error: ValidationError) -> list[str]:
     lines = []
     for problem in error.errors():
-        place = ".".join(str(part) for part in problem["loc"])
+        place = ".".join(f"entry {at + 1}" if isinstance(at, int) else at for at in problem["loc"])
         text = problem["msg"].removeprefix("Value error, ")
         if problem["type"] not in ("value_error", "missing"):
             text += f", not {problem['input']!r}"

@@ -201,13 +201,34 @@ def test_pins_that_agree_may_repeat_each_other():
     np.testing.assert_allclose(cells(result.forecasts).loc["R0", "2017-01":], [7.1, 7.2, 7.3])
 
 
-def test_a_path_of_quarters_pins_their_averages(tmp_path):
+@pytest.mark.parametrize(
+    ("rows", "periods"),
+    [
+        (["2016-Q4", "2017-Q1", "2017-Q2"], ["2016-Q4", "2017-Q1"]),
+        (["2017-Q1"], ["2017-Q1"]),
+        (["2016-09", "2016-12", "2017-03"], ["2016-12", "2017-03"]),
+        (["2016", "2017"], ["2016"]),
+        (["2016-10-01", "2017-01-01", "2017-04-01"], None),
+    ],
+)
+def test_a_paths_dates_pin_what_they_name(tmp_path, rows, periods):
     (path := tmp_path / "path.csv").write_text(
-        "quarter,rate\n2016-Q4,8.2\n2017-Q1,8.4\n2017-Q2,9\n"
+        "when,rate\n" + "".join(f"{row},10.6\n" for row in rows)
     )
-    result = forecast(judgement=[{"id": "total", "file": path}])
-    averages = result.periods.query("id == 'total' and period != '2016'")["forecast"]
-    np.testing.assert_allclose(averages, [8.2, 8.4])
+    if periods is None:
+        with pytest.raises(UserError, match="may stand for its month, its quarter"):
+            forecast(judgement=[{"id": "total", "file": path}])
+        return
+    entries = forecast(judgement=[{"id": "total", "file": path}]).judgement
+    assert (list(entries["period"]), list(entries["forecast"])) == (
+        periods,
+        pytest.approx([10.6] * len(periods)),
+    )
+
+
+def test_an_event_in_the_wrong_unit_is_pointed_out():
+    result = forecast(judgement=[{"id": "001", "from": "Q1 2017", "add": 800, "reason": None}])
+    assert "check its unit" in result.attention[0]
 
 
 @pytest.mark.parametrize(
@@ -219,8 +240,9 @@ def test_a_path_of_quarters_pins_their_averages(tmp_path):
             "{id: total, period: 2016-09, value: 8, reason: Old}",
             r"\(total, 2016-09, Old\) lies outside",
         ),
-        ("{id: total, from: 2016-09-01, add: 1}", "already holds 2016-09"),
+        ("{id: total, from: 2016-09-01, add: 1}", "2016-09 has passed"),
         ("{id: total, period: 2017, value: 8}", "needs 'horizon: 15'"),
+        ("{id: total, period: soon, value: 8}", "entry 1.period: 'soon' is no period"),
         ("{id: total, period: 2016-12}", "give 'period' with 'value'"),
         ("{id: total, period: 2016-12, value: 8, half_life: 3}", "give 'period' with 'value'"),
         ("{id: total, period: 2016-12, valeu: 8}", "Did you mean 'value'"),

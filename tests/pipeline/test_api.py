@@ -221,7 +221,7 @@ def test_quarters_pass_through_every_stage_with_a_monthly_covariate(tmp_path):
     assert errors["pooled"] < 0.8 * errors["pooled_alone"]
     outside = pd.read_csv(result.folder / "outside_comparison.csv").set_index("model")["mae"]
     assert outside["bank"] == pytest.approx(outside["naive"])
-    assert "forecast for Q1 2020" in (result.folder / "report.html").read_text()
+    assert "Total, Q1 2020" in (result.folder / "report.html").read_text()
 
 
 @needs_real_data

@@ -101,6 +101,7 @@ def test_the_scorecard_has_each_edition_as_it_was_first_written(routine):
     record = csv(folder, "track_record").query("level == 'series' and horizon == 1").iloc[-1]
     ahead = series.query("horizon == 1")
     assert (record["editions"], record["mae"]) == (2, pytest.approx(ahead["error"].abs().mean()))
+    ahead = ahead[ahead["lo_95"] < ahead["hi_95"]]
     assert (
         record["coverage_80"]
         == ahead["actual"].between(ahead["lo_80"] - 1e-9, ahead["hi_80"] + 1e-9).mean()
@@ -176,6 +177,24 @@ def test_other_data_and_a_damaged_edition_are_named_and_not_scored(tmp_path):
     assert "October 2016 is not scored: it was made from other data" in attention
     assert "November 2016 is not scored: its file forecasts.parquet" in attention
     assert csv(tmp_path, "scorecard").empty
+
+
+@pytest.mark.parametrize("change", ["gone", "weights", "sums"])
+def test_a_parent_that_is_made_up_otherwise_is_not_scored(tmp_path, change):
+    forecast(issue(0)).save(tmp_path)
+    result = {
+        "gone": lambda: forecast(issue(1)[:-1], SERIES[:-1]),
+        "weights": lambda: forecast(issue(1), SERIES.assign(weight=[*SERIES["weight"][:5], 1])),
+        "sums": lambda: forecast(issue(1), aggregate="sum"),
+    }[change]()
+    parents = result.review(tmp_path)["scorecard"].query("level != 'series'")["id"]
+    assert list(parents) == ([] if change == "sums" else ["R0", "R1"])
+
+
+def test_release_freezes_the_run_that_the_folder_shows(tmp_path):
+    for number in (1, 0):
+        forecast(issue(number)).save(tmp_path)
+    assert konjunktur.release(tmp_path).name == "2016-10"
 
 
 def run_of(text):

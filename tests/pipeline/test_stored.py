@@ -66,6 +66,8 @@ def test_its_study_files_still_run_and_replace_its_results(folder):
         after = Output(folder / results)
         assert set(after.manifest["files"]) >= set(files)
         assert not list(after.folder.glob("*-edited-*"))
+        [edition] = after.folder.glob("editions/*")
+        assert Output(edition).forecasts.equals(forecasts)
         for old, new in ((forecasts, after.forecasts), (backtest, after.backtest)):
             assert list(new)[: old.shape[1]] == list(old)
             labels = old.select_dtypes(exclude="float").columns

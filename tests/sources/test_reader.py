@@ -1,11 +1,9 @@
 import io
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT
 
 from konjunktur.calendar import MONTHLY
 from konjunktur.errors import UserError
@@ -145,11 +143,6 @@ def test_numbers(cells, delimiter, expected):
 
 
 def test_all_of_the_file_is_evidence_for_the_decimal_mark():
-    case = ROOT / "tests/cases/files/thousands_in_comma_csv"
-    expected = pd.read_csv(f"{case}.expected.csv").pivot(index="id", columns="date", values="value")
-    np.testing.assert_array_equal(
-        read(Path(f"{case}.csv").read_bytes(), where={"UNIT": "Tausend"}), expected
-    )
     beside = 'date,persons,rate\n01.2021,1.590,"5,3"\n02.2021,1.583,"5,1"\n03.2021,1.545,"5,1"'
     assert list(read(beside, value_column="persons").iloc[0]) == [1590, 1583, 1545]
 

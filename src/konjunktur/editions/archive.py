@@ -56,7 +56,11 @@ class Archive:
         if not PERIOD.fullmatch(name := str(manifest.get("last_month_observed"))):
             return None
         filed = own_manifest(self.home(name))
-        if self.is_released(name) or filed.get("version") == manifest.get("version"):
+        if (
+            self.is_released(name)
+            or manifest.get("trial")
+            or filed.get("version") == manifest.get("version")
+        ):
             return None
         results = Edition(self.folder, manifest)
         with suppress(Damaged):

@@ -62,7 +62,8 @@ class Edition:
 
     @property
     def is_released(self) -> bool:
-        return (self.folder / RELEASED).exists()
+        """Release 0.1.0 could freeze nothing, so what it left counts as published."""
+        return (self.folder / RELEASED).exists() or "trial" not in self.manifest
 
     def read(self, name: str) -> bytes:
         if name in self.made:

@@ -11,7 +11,7 @@ from stat import S_IWGRP, S_IWOTH, S_IWUSR
 from typing import Any, NamedTuple
 
 from konjunktur.editions.archive import Archive
-from konjunktur.editions.edition import RELEASED
+from konjunktur.editions.edition import RELEASED, Edition
 from konjunktur.errors import UserError, listing
 from konjunktur.runtime.publishing import (
     MANIFEST,
@@ -57,10 +57,22 @@ def file_edition(publication: Publication, home: Path) -> None:
 def catch_up(archive: Archive) -> None:
     if results := archive.unfiled():
         file_edition(results.intact(), archive.home(results.name))
+    for edition in archive.filed().values():
+        if edition.is_released and not archive.is_released(edition.name):
+            freeze(edition)
+
+
+def freeze(edition: Edition) -> None:
+    settle(edition.folder)
+    (edition.folder / RELEASED).write_text(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC\n")
+    for name in (*edition.manifest["files"], MANIFEST, RELEASED):
+        with suppress(OSError):  # It guards only against a slip in another program.
+            path = edition.folder / name
+            path.chmod(path.stat().st_mode & ~(S_IWUSR | S_IWGRP | S_IWOTH))
 
 
 def release(folder: str | PathLike[str]) -> Path:
-    """Freeze the latest edition in a folder of results, as the one that was published.
+    """Freeze the edition of a folder's latest run, as the one that was published.
 
     Later runs of that month are trials, and later months are scored against this edition.
 
@@ -78,23 +90,19 @@ def release(folder: str | PathLike[str]) -> Path:
         raise UserError(f"{archive.folder} holds no results to release. Run the study first.")
     with locked(archive.folder):
         catch_up(archive)
-        edition, latest = archive.editions()[-1], own_manifest(archive.folder)
-        if edition.is_released:
-            if latest.get("trial") and latest["last_month_observed"] == edition.name:
-                raise UserError(
-                    f"The edition {edition.name} is already frozen, in {edition.folder}. The run "
-                    "since then was a trial, and cannot take its place."
-                )
-            return edition.folder
-        settle(edition.folder)
-        if changed := edition.manifest["files"].keys() - edition.intact().files.keys():
+        editions, latest = archive.filed(), own_manifest(archive.folder)
+        edition = editions.get(latest.get("last_month_observed", "")) or editions[max(editions)]
+        if edition.is_released and latest.get("trial"):
             raise UserError(
-                f"{listing(sorted(changed))} in {edition.folder} is not as it was written. Run the "
-                "study again, which keeps a copy of what was edited."
+                f"The edition {edition.name} is already frozen, and the run since then was a "
+                "trial. "
+                f"To withdraw it, move {edition.folder} away and run again."
             )
-        (edition.folder / RELEASED).write_text(f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC\n")
-        for name in (*edition.manifest["files"], MANIFEST, RELEASED):
-            with suppress(OSError):  # It guards only against a slip in another program.
-                path = edition.folder / name
-                path.chmod(path.stat().st_mode & ~(S_IWUSR | S_IWGRP | S_IWOTH))
+        if not edition.is_released:
+            if changed := edition.manifest["files"].keys() - edition.intact().files.keys():
+                raise UserError(
+                    f"{listing(sorted(changed))} in {edition.folder} is not as it was written. Run "
+                    "the study again, which keeps a copy of what was edited."
+                )
+            freeze(edition)
     return edition.folder

@@ -9,12 +9,13 @@ from konjunktur.editions.changes import HeldEnsemble, explained, shared_cells
 from konjunktur.editions.edition import Damaged
 from konjunktur.editions.scorecard import scorecard, track_record
 from konjunktur.editions.vintage import Vintage, revision_table
+from konjunktur.errors import listing
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.panel import Panel
 from konjunktur.study import Study
 
 PUBLISHED = "scorecard", "track_record", "revisions", "changes"
-STATES = ["edition", "released", "state", "detail"]
+STATES = ["edition", "released", "state", "detail", "judged_until"]
 
 
 def review_editions(
@@ -32,17 +33,23 @@ def review_editions(
     for edition in archive.editions():
         if edition.calendar is not panel.calendar or edition.origin > panel.last_period:
             continue
-        vintage, state, detail = Vintage(edition, panel), "current", ""
+        vintage, state, detail, judged = Vintage(edition, panel), "current", "", ""
         try:
             if edition.origin < panel.last_period:
                 state = "scored" if vintage.is_same_data else "other_data"
             if state == "scored":
                 published.append(vintage.forecasts.assign(edition=edition.name))
-                previous = vintage
+                previous, detail = (
+                    vintage,
+                    listing(sorted(key for _, key in vintage.changed_parents), 4),
+                )
+                judged = max(
+                    vintage.forecasts.query("forecast != model")[panel.calendar.unit], default=""
+                )
         except Damaged as error:
             state, detail = "damaged", str(error)
         if state != "current" or edition.is_released:
-            states.append((edition.name, edition.is_released, state, detail))
+            states.append((edition.name, edition.is_released, state, detail, judged))
 
     cells = scorecard(panel, pd.concat(published, ignore_index=True))
     revisions = revision_table(panel, panel.values, np.zeros(panel.values.shape, dtype=bool))
@@ -57,6 +64,6 @@ def review_editions(
         "revisions": revisions,
         "changes": changes.drop(columns="horizon"),
         "editions": pd.DataFrame(states, columns=STATES).astype(
-            {"edition": "str", "released": bool, "state": "str", "detail": "str"}
+            dict.fromkeys(STATES, "str") | {"released": bool}
         ),
     }

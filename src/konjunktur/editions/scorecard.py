@@ -19,17 +19,22 @@ def scorecard(panel: Panel, published: pd.DataFrame) -> pd.DataFrame:
     return cells.dropna(subset="actual").reset_index(drop=True)
 
 
+def is_pinned(cells: pd.DataFrame) -> pd.Series:
+    """Such a value had no interval that could hold or fail."""
+    return (cells["lo_95"] == cells["hi_95"]) & (cells["forecast"] != cells["model"])
+
+
 def track_record(cells: pd.DataFrame) -> pd.DataFrame:
     """By level and horizon, the record up to and including each edition."""
     judged = cells["forecast"] != cells["model"]
     losses = {
         "mae": cells["error"].abs(),
         "bias": cells["error"],
-        **{f"coverage_{coverage}": covered(coverage)(cells) for coverage in COVERAGES},
+        **{f"coverage_{c}": covered(c)(cells).mask(is_pinned(cells)) for c in COVERAGES},
         "mae_without_judgement": (cells["model"] - cells["actual"]).abs(),
     }
     keys = ["edition", "level", "horizon"]
-    sums = cells[keys].assign(cells=1, judged=judged, **losses).groupby(keys, sort=False).sum()
-    running = sums.assign(editions=1).groupby(keys[1:]).cumsum()
-    means = running[list(losses)].div(running["cells"], axis=0)
+    groups = cells[keys].assign(cells=1, judged=judged, **losses).groupby(keys, sort=False)
+    running = groups.sum().assign(editions=1).groupby(keys[1:]).cumsum()
+    means = running[list(losses)] / groups[list(losses)].count().groupby(keys[1:]).cumsum()
     return running[["editions", "cells"]].join(means).join(running["judged"]).reset_index()

@@ -10,6 +10,7 @@ from konjunktur.arrays import Bools, Floats, known_mean
 from konjunktur.calendar import YEAR
 from konjunktur.covariates import covariate_table
 from konjunktur.editions.edition import Edition
+from konjunktur.forecasts import labels_of, positions
 from konjunktur.panel import Panel
 from konjunktur.suspects import Suspects
 
@@ -17,6 +18,8 @@ from konjunktur.suspects import Suspects
 COMPARED_MONTHS, SHARE_REPEATED, LARGE_REVISION = 2 * YEAR, 0.5, 0.2
 # What passing through a file, or another order of a sum, leaves of no difference.
 ROUNDING = 1e-9
+SAME_PAST = 0.002
+PANEL_TABLES = "structure", "series", "observations", "covariates", "suspects"
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,42 @@ class Vintage:
 
     @cached_property
     def forecasts(self) -> pd.DataFrame:
-        """As published, with `model`, the forecast without judgement."""
-        return self.table("forecasts")
+        """As published, but for `changed_parents`. `model` is the forecast without judgement."""
+        table = self.table("forecasts")
+        return table[~labels_of(table).isin(self.changed_parents)]
+
+    @cached_property
+    def own_panel(self) -> Panel | None:
+        """Release 0.1.0's results may come without one."""
+        if not self.edition.has("structure"):
+            return None
+        return Panel.from_tables(
+            {name: self.edition.table(name) for name in PANEL_TABLES if self.edition.has(name)}
+        )
+
+    @cached_property
+    def changed_parents(self) -> list[tuple[str, str]]:
+        """Those that are made up otherwise today, unless their past has stayed as it was, as it
+        does across a boundary change."""
+        if (then := self.own_panel) is None:
+            return []
+        today, by_weight = self.panel, then.labour_force is None and self.panel.labour_force is None
+        old, new = (compositions(each, by_weight) for each in (then, today))
+        if not (others := [key for key in old.keys() & new.keys() if old[key] != new[key]]):
+            return []
+        periods = np.intersect1d(then.periods, today.periods)[-today.calendar.year :]
+        before, after = (
+            each.filled[np.ix_(positions(each.hierarchy.labels, others), each.columns(periods))]
+            for each in (then, today)
+        )
+        gaps = known_mean(np.abs(after - before), 1, np.inf)
+        return [
+            key
+            for key, differs in zip(
+                others, gaps > SAME_PAST * known_mean(np.abs(before), 1), strict=True
+            )
+            if differs
+        ]
 
     @cached_property
     def observations(self) -> pd.DataFrame:
@@ -67,7 +104,9 @@ class Vintage:
     @cached_property
     def is_same_data(self) -> bool:
         """Another measure, or an index on a new base, is no revision."""
-        cells = self.observations.dropna(subset="value")
+        cells, then = self.observations.dropna(subset="value"), self.own_panel
+        if then and then.structure.year_on_year != self.panel.structure.year_on_year:
+            return False
         if cells.empty:
             return self.forecasts["id"].isin(self.panel.series["id"]).any()
         recent = cells[
@@ -121,6 +160,31 @@ class Vintage:
         values = today.drop(columns="value").merge(then, how="left")["value"].to_numpy()
         is_same = np.isnan(values) | np.isclose(values, today["value"], rtol=ROUNDING, atol=0)
         return today.assign(value=np.where(is_same, today["value"], values))
+
+
+def compositions(panel: Panel, by_weight: bool) -> dict[tuple[str, str], tuple]:
+    """For each parent: its series, and how they are added up."""
+    tree, ids, weights = (
+        panel.hierarchy,
+        panel.series["id"].to_numpy(),
+        panel.series["weight"].to_numpy(),
+    )
+    members = (
+        np.split(tree.membership.indices, tree.membership.indptr[1:-1]) if tree.groupings else []
+    )
+    return {
+        key: (
+            tree.sums,
+            sorted(
+                zip(
+                    ids[rows],
+                    (by_weight * weights[rows] / weights[rows].sum()).round(9),
+                    strict=True,
+                )
+            ),
+        )
+        for key, rows in zip(tree.labels[tree.series_count :], members, strict=True)
+    }
 
 
 def revision_table(panel: Panel, previous: Floats, revised: Bools) -> pd.DataFrame:

@@ -25,7 +25,8 @@ def input_digest(dataset: Any) -> str:
             return digest(value, model_digest(value.model))
         case Archive():  # Its latest edition is the run's own, and no input.
             return digest(
-                str(value.folder), [name for name in value.filed() if value.is_released(name)]
+                str(value.folder),
+                [name for name, each in value.filed().items() if each.is_released],
             )
         case Compute():  # Where the work is done changes no number.
             return ""

@@ -63,7 +63,7 @@ def coverage(results: StudyResults, say: Words) -> TextTable:
     table = pd.concat(
         [
             by_horizon.assign(horizon=list(map(say.ahead, by_horizon["horizon"]))),
-            years.assign(horizon=say("The year's average")),
+            years.assign(horizon=say("The year's average, with its known {months}")),
         ]
     )
     rows = [

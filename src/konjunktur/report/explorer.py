@@ -184,12 +184,21 @@ def scenarios(results: StudyResults) -> list[dict[str, Any]]:
     return [
         {
             "name": scenario_name(str(name), results.words),
+            "step": telling_step(results, str(name)),
             "averages": by_span(results, periods[periods["scenario"] == name], "forecast"),
         }
         | by_step(results, rows, ["forecast", "lo_80", "hi_80"])
         for name, rows in results.scenarios.groupby("scenario", sort=False)
         if name != MODEL or is_judged
     ]
+
+
+def telling_step(results: StudyResults, scenario: str) -> int:
+    """Where its last entry ends, or else the horizon."""
+    entries = results.judgement["entries"]
+    texts = entries.loc[entries["scenario"] == scenario, "period"]
+    last = max((results.calendar.span(text)[-1] for text in texts), default=np.inf)
+    return int(min(last - results.panel.last_period, results.study.horizon)) - 1
 
 
 def past_forecasts(results: StudyResults) -> dict[str, Any]:

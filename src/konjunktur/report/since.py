@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from konjunktur.editions.scorecard import is_pinned
 from konjunktur.evaluation.metrics import covered
 from konjunktur.report.results import StudyResults
 from konjunktur.report.words import Words, capitalised
@@ -25,7 +26,9 @@ def last_edition(results: StudyResults, say: Words) -> list[str]:
         )
     for cell in results.rows_of_the_top(cells).to_dict("records"):
         low, high = cell["lo_80"], cell["hi_80"]
-        if covered(80)(pd.DataFrame([cell])).item():
+        if is_pinned(row := pd.DataFrame([cell])).item():
+            place = say("and the forecast was pinned by judgement")
+        elif covered(80)(row).item():
             place = say("within its 80% interval of {bounds}", bounds=say.between(low, high))
         else:
             place = say("outside its 80% interval of {bounds}", bounds=say.between(low, high))
@@ -49,7 +52,7 @@ def last_edition(results: StudyResults, say: Words) -> list[str]:
                 edition=edition,
                 error=say.distance(series["error"].abs().mean(), 1),
                 ahead=say.ahead(series["horizon"].iloc[0]),
-                share=say.percent(covered(80)(series).mean()),
+                share=say.percent(covered(80)(series)[~is_pinned(series)].mean()),
             )
         )
     if revised := len(results.review["revisions"]):
@@ -107,6 +110,26 @@ def about_editions(results: StudyResults, say: Words) -> list[str]:
                     file=row.detail,
                 )
             )
+        elif row.state == "scored" and row.edition == results.previous_edition:
+            if row.detail:
+                lines.append(
+                    say(
+                        "Made up otherwise than in the last edition, and so not compared with it: "
+                        "{ids}.",
+                        ids=row.detail,
+                    )
+                )
+            is_judged = (results.judgement["entries"]["scenario"] == JUDGEMENT).any()
+            if (
+                row.judged_until > results.calendar.text(results.panel.last_period)
+                and not is_judged
+            ):
+                lines.append(
+                    say(
+                        "The last edition had judgement up to {period}, and this one has none.",
+                        period=say.period(row.judged_until),
+                    )
+                )
         elif row.state == "other_data":
             lines.append(
                 say(
@@ -138,7 +161,9 @@ def assumed(entry: dict, say: Words) -> str:
     return say(
         "{size}, with a half-life of {life}",
         size=size,
-        life=say("{count} months", count=say.number(entry["half_life"], "g")),
+        life=say("{count} months", count=say.number(entry["half_life"], "g"))
+        if entry["half_life"] != 1
+        else say("one month"),
     )
 
 
@@ -146,8 +171,8 @@ def judgement_lines(results: StudyResults, say: Words) -> list[str]:
     entries = results.judgement["entries"]
     return [
         say(
-            "{name}, {period}: {assumed}. That gives {forecast}, where the models say {model}. "
-            "{reason}",
+            "{name}, {period}: {assumed}. The forecast with all judgement is {forecast}, and "
+            "without it {model}. {reason}",
             name=say.translated(entry["name"]),
             period=say.period(entry["period"]),
             assumed=assumed(entry, say),
@@ -169,7 +194,20 @@ def about_judgement(results: StudyResults, say: Words) -> list[str]:
 
     entries, lines = results.judgement["entries"], []
     far = entries[entries["far"]].drop_duplicates("entry")
-    for entry in far.to_dict("records"):
+    for entry in far.query("kind == 'event'").to_dict("records"):
+        values = {"assumed": assumed(entry, say), "model": amount(entry, "model", say)}
+        lines.append(
+            capitalised(
+                say(
+                    "{whose} has an event for {name} of {assumed}. That is large beside {model}: "
+                    "check its unit.",
+                    whose=whose(entry["scenario"]),
+                    name=say.translated(entry["name"]),
+                    **values,
+                )
+            )
+        )
+    for entry in far.query("kind == 'pin'").to_dict("records"):
         lines.append(
             capitalised(
                 say(

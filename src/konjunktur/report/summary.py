@@ -5,26 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rich import box
-from rich.table import Table
 
 from konjunktur.calendar import Calendar
 from konjunktur.editions.archive import Archive
 from konjunktur.evaluation.leaderboard import over_all_horizons
 from konjunktur.forecasts import ENSEMBLE
 from konjunktur.report.words import Words, label, suitable_decimals
-from konjunktur.runtime.terminal import console, echo
+from konjunktur.runtime.terminal import echo, print_table
 
 TOP_MODELS, MOST_LINES = 5, 12
-
-
-def print_table(headings: list[str], rows: list[list[str]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for number, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if number else "left")
-    for row in rows:
-        table.add_row(*row)
-    console.print(table)
 
 
 def print_summary(

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
 from rich.text import Text
 
 Item = TypeVar("Item")
@@ -37,6 +39,17 @@ def silenced(wanted: bool) -> Iterator[None]:
 def echo(text: str, style: str | None = None) -> None:
     if not quiet.get():
         console.print(text, style=style, soft_wrap=True)
+
+
+def print_table(headings: list[str], rows: list[list[str]], text_columns: int = 1) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for number, heading in enumerate(headings):
+        table.add_column(
+            heading, justify="left" if number < text_columns else "right", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*row)
+    console.print(table)
 
 
 def progress(label: str, items: Iterator[Item], total: int) -> Iterator[Item]:

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.errors import listing
-from konjunktur.sources.reader.across import date_row
-from konjunktur.sources.reader.grid import Grid, grids
+from konjunktur.sources.reader.formats import grids
+from konjunktur.sources.reader.grid import Grid, plain
 from konjunktur.sources.reader.monthly import Monthly, read_grid
-from konjunktur.sources.reader.numbers import BadNumber, Numbers
-from konjunktur.sources.reader.table import plain
+from konjunktur.sources.reader.numbers import BadNumber
+from konjunktur.sources.reader.timeline import find_timeline
 from konjunktur.sources.series_table import SeriesTable
 from konjunktur.study.inputs import Source
 
@@ -43,10 +43,8 @@ def read_workbook(name: str, content: bytes, source: Source) -> tuple[Monthly, S
     grid = sheet(name, content, RATES)
     assert grid
     kreise = labelled_rows(grid, KREIS)
-    if not (months := date_row(grid)):
-        raise grid.error("no row of months was found above the Kreise.")
-    only_kreise = np.zeros_like(grid.codes)
-    only_kreise[[months.row, *kreise]] = grid.codes[[months.row, *kreise]]
+    kept, only_kreise = [*find_timeline(grid).lines, *kreise], np.zeros_like(grid.codes)
+    only_kreise[kept] = grid.codes[kept]
     monthly = read_grid(replace(grid, codes=only_kreise), source, [])
 
     # No Kreis has a rate of zero: it marks a month that is not reported.
@@ -68,7 +66,7 @@ def read_workbook(name: str, content: bytes, source: Source) -> tuple[Monthly, S
 
 
 def latest_weights(grid: Grid) -> dict[str, float]:
-    numbers, weights = Numbers(grid), {}
+    numbers, weights = grid.numbers, {}
     for row, label in labelled_rows(grid, KREIS).items():
         try:
             # A labour force is a whole number, so a point can only separate thousands.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from konjunktur.sources.reader.dates import settle
-from konjunktur.sources.reader.grid import grids
-from konjunktur.sources.reader.numbers import BadNumber, Numbers
-from konjunktur.sources.reader.table import plain
+from konjunktur.sources.reader.formats import grids
+from konjunktur.sources.reader.grid import plain
+from konjunktur.sources.reader.numbers import BadNumber
 
 COLUMNS = ("month", "from", "to")
 
@@ -37,7 +37,7 @@ def read_changes(name: str, content: bytes) -> list[Change]:
             day = min((settle([month], first)[0] for first in (True, False)), key=lambda at: at.day)
             share = np.nan
             if "share" in header:
-                [share] = Numbers(grid).parse(grid.codes[[row], header.index("share")], None)
+                [share] = grid.numbers.parse(grid.codes[[row], header.index("share")], None)
         except (ValueError, BadNumber) as error:
             raise grid.error(str(error), row) from None
         if not (donor and heir) or donor == heir or share <= 0 or share > 1:

@@ -56,7 +56,7 @@ def with_frames_as_files(settings: dict[str, Any], files: Files) -> dict[str, An
         if not isinstance(entries, list | tuple):
             return entries
         return [
-            source(f"{name}, entry {number}", each)
+            source(f"{name}, entry {number}", each | {"file": with_written_periods(each["file"])})
             if isinstance(each, dict) and "file" in each
             else each
             for number, each in enumerate(entries, start=1)
@@ -67,6 +67,13 @@ def with_frames_as_files(settings: dict[str, Any], files: Files) -> dict[str, An
     if isinstance(scenarios := settings.get("scenarios"), dict):
         changed["scenarios"] = {n: with_paths(f"scenarios.{n}", x) for n, x in scenarios.items()}
     return settings | changed
+
+
+def with_written_periods(path: Any) -> Any:
+    """A pinned path's periods must say whether they are months, quarters or years."""
+    is_periodic = isinstance(path, Frame) and isinstance(path.index, pd.PeriodIndex)
+    is_calendars = is_periodic and path.index.freqstr in ("M", "Q-DEC", "Y-DEC")
+    return path.set_axis(path.index.astype("str").rename("date")) if is_calendars else path
 
 
 def is_wide(frame: Any) -> bool:

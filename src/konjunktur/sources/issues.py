@@ -15,8 +15,9 @@ import pandas as pd
 from konjunktur.calendar import MONTHLY, YEAR, month_number
 from konjunktur.errors import UserError, listing
 from konjunktur.sources.reader.dates import read_date, settle
-from konjunktur.sources.reader.grid import Grid, workbook_grids
-from konjunktur.sources.reader.numbers import BadNumber, Numbers
+from konjunktur.sources.reader.formats import workbook_grids
+from konjunktur.sources.reader.grid import Grid
+from konjunktur.sources.reader.numbers import BadNumber
 from konjunktur.sources.retries import LARGEST_FILE
 
 MEMBER = re.compile(
@@ -121,7 +122,7 @@ def read_sheet(grid: Grid, decimal: str | None) -> tuple[pd.DataFrame, dict[str,
     ids = [match[1] for match in kreise.values()]
     values, shown = np.full(codes.shape, np.nan), grid.words[codes] != WITHHELD
     try:
-        values[shown] = Numbers(grid).parse(codes[shown], decimal)
+        values[shown] = grid.numbers.parse(codes[shown], decimal)
     except BadNumber as bad:
         row, column = np.argwhere(shown)[bad.position]
         raise grid.error(f"Kreis {ids[row]}, {MONTHLY.text(months[column])}: {bad}") from None

@@ -64,7 +64,11 @@ def laid_over(base: Layer, updates: list[Layer]) -> Layer:
             kind: overlaid(older.tables[kind], table) if kind in older.tables else table
             for kind, table in newest.items()
         }
-        monthly = replace(base.monthly, names=older.monthly.names | newer.monthly.names)
+        names, labels = (
+            older.monthly.names | newer.monthly.names,
+            newer.monthly.labels.combine_first(older.monthly.labels),
+        )
+        monthly = replace(base.monthly, names=names, labels=labels)
         base = replace(
             base, monthly=monthly, tables=tables, described=newer.described or older.described
         )

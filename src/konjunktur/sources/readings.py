@@ -18,7 +18,7 @@ from konjunktur.sources.layers import Layer, aligned, laid_over, read_layer
 from konjunktur.sources.raw import Raw
 from konjunktur.sources.reader import Monthly
 from konjunktur.sources.register import as_kreise
-from konjunktur.sources.series_table import SeriesTable, read_series_table
+from konjunktur.sources.series_table import SeriesTable, from_labels, read_series_table
 from konjunktur.sources.weights import stale_notes, with_fixed, with_todays_weights
 from konjunktur.study.inputs import Data, Source
 
@@ -44,6 +44,10 @@ def read_data(raw: Raw, data: Data) -> Readings:
     check_ids(changes, tables["values"].index, data)
     if (described := described or layer.described) and not sums:
         described, weight = described.with_weights(data.series or layer.name)
+    if data.parents and not described:
+        described = from_labels(
+            layer.name, layer.monthly.labels, tables["values"].index, data.parents
+        )
     is_labour_force = bool(weight) and (weight != "weight" or not data.series)
     if data.regions and described:
         tables, described, notes, is_labour_force = as_kreise(raw.files, layer, described, sums)

@@ -6,12 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from konjunktur.errors import UserError, listing
+from konjunktur.errors import UserError, listing, suggestion
 from konjunktur.hierarchy import TOTAL
-from konjunktur.sources.keys import spellings
-from konjunktur.sources.reader.grid import grids
-from konjunktur.sources.reader.numbers import BadNumber, Numbers
-from konjunktur.sources.reader.table import Table, plain
+from konjunktur.sources.keys import match_keys, spellings
+from konjunktur.sources.plain_table import Table
+from konjunktur.sources.reader.formats import grids
+from konjunktur.sources.reader.grid import plain
+from konjunktur.sources.reader.numbers import BadNumber
 
 ID_NAMES = {"id", "unique id"}
 FIXED_NAMES = {"name": "name", "weight": "weight", "weights": "weight", "gewicht": "weight"}
@@ -59,7 +60,7 @@ def read_series_table(
         if title in columns:
             raise table.grid.error(f"two columns are called '{title}'.")
         if re.fullmatch(LABOUR_FORCE, plain(title)) or (
-            not is_label and table.numbers.is_number_column(table.codes(column))
+            not is_label and table.grid.numbers.are_values(table.codes(column))
         ):
             columns[title] = number_column(table, column, columns["id"], decimal)
         else:
@@ -74,6 +75,26 @@ def read_series_table(
     return SeriesTable(frame, sorted(chosen, key=lambda parent: -frame[parent].nunique()))
 
 
+def from_labels(name: str, labels: pd.DataFrame, ids: pd.Index, parents: list[str]) -> SeriesTable:
+    """The parents among the labels of the data's own file."""
+    titles, frame = {plain(title): title for title in labels}, pd.DataFrame({"id": ids})
+    rows = ids.map(match_keys(ids, labels.index))
+    for parent in parents:
+        if (title := titles.get(plain(parent))) is None:
+            raise UserError(
+                f"{name}: '{parent}' is no column that stays the same within each series. "
+                f"{suggestion(parent, labels)} "
+                "Or give a table of series: --series ('series' in a study)."
+            )
+        if title in (*FIXED_NAMES.values(), "id", TOTAL):
+            raise UserError(f"{name}: a column called '{title}' cannot be a parent.")
+        texts = labels[title].reindex(rows).fillna("").reset_index(drop=True)
+        frame[title] = texts.map(spellings(texts))
+    return SeriesTable(
+        frame, sorted(frame.columns[1:], key=lambda parent: -frame[parent].nunique())
+    )
+
+
 def headed_table(name: str, content: bytes) -> tuple[Table, int]:
     """The table, and its column of ids."""
     for grid in grids(name, content).values():
@@ -86,11 +107,11 @@ def headed_table(name: str, content: bytes) -> tuple[Table, int]:
                 rows = (
                     row + 1 + np.flatnonzero(one_word | (cells >= min(2, grid.filled[row].sum())))
                 )
-                numbers = Numbers(grid)
+                numbers = grid.numbers
                 key = next(c for c, title in enumerate(header) if plain(title) in ID_NAMES)
                 # A line with neither an id nor a number gives the units.
                 rows = rows[grid.filled[rows, key] | numbers.numeric[grid.codes[rows]].any(axis=1)]
-                return Table(numbers, header, rows), key
+                return Table(grid, header, rows), key
     raise UserError(f"{name}: the table of series needs a column 'id'.")
 
 
@@ -102,7 +123,7 @@ def looks_like_parent(table: Table, column: int) -> bool:
 
 def number_column(table: Table, column: int, ids: pd.Series, decimal: str | None) -> np.ndarray:
     try:
-        return table.numbers.parse(table.codes(column), decimal)
+        return table.grid.numbers.parse(table.codes(column), decimal)
     except BadNumber as bad:
         problem = f"'{table.title(column)}' of series '{ids[bad.position]}': {bad}"
         raise table.grid.error(problem, int(table.rows[bad.position])) from None

@@ -19,7 +19,7 @@ from konjunktur.sources.reader import Monthly
 from konjunktur.sources.readings import read_data
 from konjunktur.sources.series_table import SeriesTable
 from konjunktur.sources.suspicion import accepted_ids, suspect_notes, suspects_of
-from konjunktur.sources.totals import without_totals
+from konjunktur.sources.totals import without_parts, without_totals
 from konjunktur.study.inputs import Data
 
 
@@ -50,8 +50,6 @@ def parse_target(raw: Raw, data: Data) -> Target:
     values = values.loc[:, calendar.parse(data.start) if data.start else None :]
     if values.empty:
         raise UserError(f"{name}: there are no values from {data.start} on.")
-    if data.parents and not described:
-        raise UserError("Parents need a table of series: --series ('series' in a study).")
     sums = data.aggregate == "sum"
     has_total = bool(described or data.aggregate or (weights is not None and len(values) > 1))
     described = described or SeriesTable(pd.DataFrame({"id": values.index}), [])
@@ -69,6 +67,9 @@ def parse_target(raw: Raw, data: Data) -> Target:
         kept, too_new = timing.with_a_year(values, calendar)
         values, series, notes = values[kept], series[kept], notes + too_new
 
+    if has_total and not (data.series or data.regions):
+        kept, parts = without_parts(values.index, accepted)
+        values, series, notes = values[kept], series[kept], notes + parts
     if has_total:
         kept, totals = without_totals(values, series, described.parents, sums, accepted, name)
         values, series, notes = values[kept], series[kept], notes + totals
@@ -197,6 +198,8 @@ def checked(series: pd.DataFrame, structure: Structure, name: str) -> pd.DataFra
 def describe(monthly: Monthly, panel: Panel, weight: str | None) -> str:
     structure, (first, last) = panel.structure, panel.calendar.texts(panel.periods[[0, -1]])
     text = f"{len(panel.values):,} series, {first} to {last} ({monthly.layout})."
+    if monthly.passed_over:
+        text += f" Passed over: {'; '.join(monthly.passed_over)}."
     if monthly.frequency != panel.calendar:
         text += f" The {monthly.frequency} values are averaged over complete months."
     if structure.total:

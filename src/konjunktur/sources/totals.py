@@ -29,6 +29,26 @@ SAME_SIZE, SAME_WEIGHT = 0.02, 0.005
 RECENT = 12
 # The series are not screened yet, so the periods that fit worst do not count.
 TRIMMED_QUANTILE = 0.9
+NEARLY_ALL = 0.9
+
+
+def without_parts(ids: pd.Index, accepted: Collection[str]) -> tuple[Bools, list[Note]]:
+    """Among codes that are padded to one length, a few longer ones are parts of the others, as
+    New York city is among the states."""
+    lengths = ids.str.len()
+    usual = int(np.median(lengths))
+    is_padded = ids.str.isdecimal().all() and ids[lengths == usual].str.startswith("0").any()
+    parts = (
+        (lengths > usual)
+        & ~ids.isin(accepted)
+        & is_padded
+        & (np.mean(lengths == usual) >= NEARLY_ALL)
+    )
+    detail = (
+        "Its code is longer than the others', so it is taken as part of one. "
+        "If it is not, say --accept \"{}\" ('accept' in a study)."
+    )
+    return ~parts, [Note("left_out", key, detail.format(key)) for key in ids[parts]]
 
 
 def without_totals(

@@ -78,11 +78,13 @@ class Data(Source):
 
     @property
     def has_total(self) -> bool:
-        return bool(self.series or self.regions or self.aggregate or self.weights or self.counts)
+        return any(
+            [self.series, self.regions, self.parents, self.aggregate, self.weights, self.counts]
+        )
 
     @model_validator(mode="after")
     def is_consistent(self) -> Self:
-        if self.derive and (self.series or self.regions or self.aggregate == "sum"):
+        if self.derive and (self.series or self.regions or self.parents or self.aggregate == "sum"):
             raise ValueError("derived rates do not add up, so 'derive' allows no hierarchy")
         if (self.weights or self.counts) and (self.derive or self.aggregate == "sum"):
             raise ValueError("'weights' and 'counts' belong to rates, whose parents are means")

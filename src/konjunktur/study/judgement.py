@@ -1,7 +1,6 @@
 """What a forecaster knows and the models do not: judgement, and scenarios beside it."""
 
 import re
-from datetime import date
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -22,15 +21,17 @@ MODEL, JUDGEMENT = "model", "judgement"
 
 
 def span_text(given: Any) -> str:
-    """YAML makes a date of 2027-03-01, and pandas writes a quarter as 2027Q1."""
-    return f"{given:%Y-%m}" if isinstance(given, date) else re.sub(r"[- ]?[Qq]", "-Q", str(given))
+    """As 2027, 2027-Q1 or 2027-03. YAML makes a date of 2027-03-01, and pandas writes 2027Q1."""
+    text = re.sub(r"^(q\d)\W*(\d{4})$", r"\2\1", str(given).strip().lower())
+    if found := re.fullmatch(
+        r"(\d{4})(?:\W*q([1-4])|-(0?[1-9]|1[0-2])(?:-\d\d(?: 00:00:00)?)?)?", text
+    ):
+        year, quarter, month = found.groups()
+        return year + (f"-Q{quarter}" if quarter else f"-{int(month):02d}" if month else "")
+    raise ValueError(f"'{given}' is no period. Write 2027-03, 2027-Q1 or 2027")
 
 
-Span = Annotated[
-    str,
-    Field(pattern=r"^\d{4}(-(0[1-9]|1[0-2]|Q[1-4]))?$"),
-    BeforeValidator(span_text),
-]
+Span = Annotated[str, BeforeValidator(span_text)]
 FORMS = (
     "give 'period' with 'value' or 'count'; or 'from' with 'add' or 'add_count', and perhaps "
     "'half_life'; or a 'file' with a path"
@@ -52,7 +53,7 @@ class Assumption(Settings):
     add: FiniteFloat | None = None
     add_count: FiniteFloat | None = None
     half_life: float | None = Field(default=None, gt=0)  # months; without one the event lasts
-    reason: str = ""
+    reason: str | None = None
 
     @classmethod
     def setting_names(cls) -> list[str]:

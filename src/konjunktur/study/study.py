@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from konjunktur.errors import UserError
-from konjunktur.models.arima.models import ArimaModel
 from konjunktur.models.pooled import Pooled
 from konjunktur.schema import problems
 from konjunktur.study.inputs import Inputs
@@ -22,6 +21,8 @@ class Study(Judgement, Methods, Inputs):
     @property
     def parent_models(self) -> list[str]:
         """By default the first pooled regression and the first ARIMA among the members."""
+        from konjunktur.models.arima.models import ArimaModel  # Its compiler is slow to import.
+
         if not self.data.has_total:
             return []
         if self.ensemble.parents is not None:

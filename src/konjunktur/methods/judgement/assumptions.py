@@ -1,6 +1,5 @@
 """Settle each entry's node and periods against the data, before any model is fitted."""
 
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -14,10 +13,12 @@ from konjunktur.panel import Panel
 from konjunktur.sources.covariates import read_one_series
 from konjunktur.sources.keys import find_node, match_keys
 from konjunktur.sources.raw import Raw
+from konjunktur.sources.reader.dates import Grain, grain_of, shape_of
+from konjunktur.sources.reader.frequency import FREQUENCIES
 from konjunktur.study.inputs import Source
 from konjunktur.study.judgement import JUDGEMENT, Assumption
 
-LENGTHS = {"monthly": 1, "quarterly": QUARTER, "annual": YEAR}
+LENGTHS = {Grain.MONTH: 1, Grain.QUARTER: QUARTER, Grain.YEAR: YEAR}
 
 
 class Settled(NamedTuple):
@@ -46,7 +47,7 @@ def settle_assumptions(
             name = entry_name(scenario, number, entry)
             node = tree.nodes.iloc[node_of(entry, name, tree)]
             for each in parts_of(entry, name, raw, panel, horizon):
-                rows.append((scenario, name, *node, *each, entry.reason))
+                rows.append((scenario, name, *node, *each, entry.reason or ""))
     table = pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
     for _, pinned in table[table["kind"] == "pin"].groupby("scenario"):
         Pins.of(panel, horizon, pinned).independent()
@@ -79,7 +80,7 @@ def parts_of(entry: Assumption, name: str, raw: Raw, panel: Panel, horizon: int)
     calendar, last = panel.calendar, panel.last_period
     reach = f"{calendar.text(last + 1)} to {calendar.text(last + horizon)}"
     if entry.path:
-        path = path_of(raw, entry.path, panel)
+        path = path_of(raw, entry.path, panel, name)
         if inside := [p for p in path if last < calendar.span(p.period)[-1] <= last + horizon]:
             return inside
         raise UserError(f"{name}: its path has no value within the horizon, {reach}.")
@@ -96,8 +97,8 @@ def parts_of(entry: Assumption, name: str, raw: Raw, panel: Panel, horizon: int)
     if decisive <= last:
         advice = "Take it out" if entry.period else "Enter only what is still to come"
         raise UserError(
-            f"{name} lies outside the horizon, {reach}: the data already holds "
-            f"{calendar.text(decisive)}. {advice}."
+            f"{name} lies outside the horizon, {reach}: {calendar.text(decisive)} has "
+            f"passed. {advice}."
         )
     if decisive > last + horizon:
         raise UserError(
@@ -112,16 +113,23 @@ def parts_of(entry: Assumption, name: str, raw: Raw, panel: Panel, horizon: int)
     return [Settled(kind, text, value or 0.0, in_persons, entry.half_life or np.inf)]
 
 
-def path_of(raw: Raw, source: Source, panel: Panel) -> Iterator[Settled]:
-    """A path of quarters or years pins their averages."""
-    path = read_one_series(raw, source, LENGTHS)
-    values, months = (
-        path.values.iloc[0].dropna(),
-        max(LENGTHS[path.frequency], panel.calendar.months),
-    )
+def path_of(raw: Raw, source: Source, panel: Panel, name: str) -> list[Settled]:
+    """Its dates pin what they name: a month, or the average of a quarter or a year."""
+    try:
+        path = read_one_series(raw, source, FREQUENCIES)
+    except UserError as error:
+        raise UserError(f"{name}: {error}") from None
+    values, months = path.values.iloc[0].dropna(), LENGTHS[grain_of(path.example)]
+    is_day = months == 1 and len(shape_of(path.example)) > 2 and "m" not in shape_of(path.example)
+    if is_day and FREQUENCIES[path.frequency] > FREQUENCIES[panel.calendar]:
+        raise UserError(
+            f"{name}: '{path.example}' may stand for its month, its quarter or its year. Write "
+            "the path's dates as 2027-03, 2027-Q1 or 2027."
+        )
+    months = max(months, panel.calendar.months)
     spans = [
         MONTHLY.text(at) if months == 1 else MONTHLY.span_text(at, months) for at in values.index
     ]
     if len(set(spans)) < len(spans):
-        raise UserError(f"{raw.content(source)[0]} is monthly, but the data is quarterly.")
-    return (Settled("pin", span, value, False) for span, value in zip(spans, values, strict=True))
+        raise UserError(f"{name}: its path is monthly, but the data is quarterly.")
+    return [Settled("pin", span, value, False) for span, value in zip(spans, values, strict=True)]

@@ -20,6 +20,7 @@ from konjunktur.study.judgement import JUDGEMENT, MODEL
 
 # In standard deviations of the model's forecast. Beyond it a value is pointed out.
 FAR = 3
+LARGE_EVENT = 0.5  # of the forecast
 
 
 def live_forecasts(
@@ -37,7 +38,10 @@ def live_forecasts(
     )
     entries = assumptions.assign(model=np.nan, forecast=np.nan, far=False)
     for name, own in assumptions.groupby("scenario", sort=False):
-        entries.update(beside_the_model(panel, model, found[str(name)], own))
+        events = assumptions[assumptions["scenario"].isin([JUDGEMENT, name])].query(
+            "kind == 'event'"
+        )
+        entries.update(beside_the_model(panel, model, found[str(name)], own, events))
     strained = by_scenario(
         {name: most_moved(panel, model, each, assumptions) for name, each in found.items()}
     )
@@ -109,7 +113,11 @@ def limits_text(distribution: Distribution) -> str:
 
 
 def beside_the_model(
-    panel: Panel, model: Distribution, judged: Distribution, entries: pd.DataFrame
+    panel: Panel,
+    model: Distribution,
+    judged: Distribution,
+    entries: pd.DataFrame,
+    events: pd.DataFrame,
 ) -> pd.DataFrame:
     """Each pin's period, or each event's first, by the model and with the entries."""
     firsts = [panel.calendar.text(panel.calendar.span(text)[0]) for text in entries["period"]]
@@ -122,7 +130,16 @@ def beside_the_model(
     weights = pins.weights.T.toarray().reshape(*model.centres.shape, -1)
     sds = np.sqrt((weights * model.covariances(weights)).sum(axis=(0, 1)))
     before, after = pins.values(model.centres), pins.values(judged.centres)
-    far = is_pin & (np.abs(after - before) > FAR * sds)
+    # An event is meant to leave the usual range. One that swamps its node is in the wrong unit.
+    after_events = pins.values(
+        with_events(panel, replace(model, limits=(-np.inf, np.inf)), events).centres
+    )
+    distance = np.minimum(np.abs(after - before), np.abs(after - after_events))
+    far = np.where(
+        is_pin,
+        distance > FAR * sds,
+        entries["value"].abs() > np.maximum(FAR * sds, LARGE_EVENT * np.abs(before)),
+    )
     return pd.DataFrame({"model": before, "forecast": after, "far": far}, entries.index)
 
 

@@ -18,7 +18,7 @@ function drawForecast(node) {
     return { ...outline, fill: "toself", fillcolor: `rgba(11, 83, 148, ${opacity})` };
   };
   // A sum would dwarf its parts.
-  const beside = data.sums ? [] : ancestors(node);
+  const beside = data.sums ? [] : ancestors(node).filter((parent) => members(parent).length > members(node).length);
   const factsOf = (period) => {
     const step = period - last - 1;
     if (step < 0) return [node, ...beside].map((of) => [data.name[of], plain(observed(of, period))]);
@@ -81,11 +81,14 @@ function describeRegion({ node, step }) {
   ].join(" ");
 }
 
-// Evenly spaced, up to the last.
-const atMost = (count, rows) => rows.filter((_, i) => (rows.length - 1 - i) % Math.ceil(rows.length / count) === 0);
-
 function fillRegionTables({ node, view }) {
-  const fitting = (count, rows) => (view ? atMost(count, rows) : rows);
+  let isCut = false;
+  // In print, the first so many in the order of `wanted`.
+  function fitting(count, rows, wanted = rows) {
+    const kept = view ? [...new Set(wanted)].slice(0, count) : rows;
+    isCut ||= kept.length < rows.length;
+    return rows.filter((row) => kept.includes(row));
+  }
   const month = capitalised(say("{month}"));
   const counts = (columns, cell) => (columns.count ? [cell(columns.count[node])] : []);
   fillTable(
@@ -99,10 +102,11 @@ function fillRegionTables({ node, view }) {
 
   const { averages, scenarios, changes } = data;
   const spans = range(0, averages.names.length).filter((span) => averages.forecast[node][span] !== null);
+  const years = spans.filter((span) => !averages.names[span].includes("Q"));
   fillTable(
     "picked-averages",
     [say("Average of"), say("Forecast"), say("80% interval"), say("On the year"), ...counts(averages, () => say("Persons"))],
-    fitting(PRINTED_SPANS, spans).map((span) => [
+    fitting(PRINTED_SPANS, spans, [...years, ...spans]).map((span) => [
       averages.names[span], plain(averages.forecast[node][span]), bounds(averages, 80, node, span),
       signed(averages.change_on_year[node][span]), ...counts(averages, (row) => whole(row[span])),
     ]),
@@ -112,7 +116,10 @@ function fillRegionTables({ node, view }) {
     ...steps.map((step) => [stepName(step), measure("forecast", node, step), ...scenarios.map((each) => plain(each.forecast[node][step]))]),
     ...spans.map((span) => [averages.names[span], ...[averages.forecast, ...scenarios.map((each) => each.averages)].map((all) => plain(all[node][span]))]),
   ];
-  fillTable("picked-scenarios", [say("When"), say("Forecast"), ...scenarios.map(({ name }) => name)], scenarios.length ? fitting(PRINTED_SPANS, sideBySide) : []);
+  const telling = [...years.slice(0, 2).map((span) => steps.length + spans.indexOf(span)), ...scenarios.map(({ step }) => step), ...steps];
+  const compared = scenarios.length ? fitting(PRINTED_SPANS, sideBySide, telling.map((at) => sideBySide[at])) : [];
+  fillTable("picked-scenarios", [say("When"), say("Forecast"), ...scenarios.map(({ name }) => name)], compared);
+  byId("cut").hidden = !isCut;
 
   fillTable(
     "picked-changes",

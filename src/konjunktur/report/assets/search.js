@@ -1,11 +1,12 @@
 // The WAI-ARIA combobox pattern, with a list whose first match is chosen by Enter.
 const MOST_MATCHES = 8;
+const SHORT_FORMS = new Map([["sankt", "st"], ["lk", "landkreis"], ["lkr", "landkreis"]]);
 
 // München, Muenchen and Munchen are one word, and so are 09162 and 9162.
 function wordsOf(text) {
   const bare = text.toLowerCase().replaceAll("ß", "ss").normalize("NFD").replace(/\p{M}/gu, "");
   const words = bare.replace(/([aou])e/g, "$1").split(/[^\p{L}\p{N}]+/u);
-  return words.filter(Boolean).map((word) => word.replace(/^0+(?=\d)/, ""));
+  return words.filter(Boolean).map((word) => SHORT_FORMS.get(word) ?? word.replace(/^0+(?=\d)/, ""));
 }
 
 function searchIndex() {

@@ -1,4 +1,8 @@
-"""The one reader of dated values: cells, then a layout, then numbers and months."""
+"""The one reader of dated values.
+
+A file is a grid. Its timeline shows where the table is, whose cells each carry the labels of
+their row and their column. Those labels are filtered, and make the ids and the names.
+"""
 
 from konjunktur.sources.reader.monthly import Monthly, read_monthly
 

@@ -3,35 +3,58 @@
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+# In English, German, French, Italian, Spanish and Dutch.
 MONTH_NAMES = [
-    "january januar jänner",
-    "february februar",
-    "march märz maerz mrz",
-    "april",
-    "may mai",
-    "june juni",
-    "july juli",
-    "august",
-    "september",
-    "october oktober",
-    "november",
-    "december dezember",
+    "january januar jänner janvier gennaio enero januari",
+    "february februar février febbraio febrero februari",
+    "march märz maerz mrz mars marzo maart",
+    "april avril aprile abril",
+    "may mai maggio mayo mei",
+    "june juni juin giugno junio",
+    "july juli juillet luglio julio",
+    "august août agosto augustus",
+    "september septembre settembre septiembre",
+    "october oktober octobre ottobre octubre",
+    "november novembre noviembre",
+    "december dezember décembre dicembre diciembre",
 ]
 MONTHS = {
     name[:length]: number
     for number, names in enumerate(MONTH_NAMES, start=1)
     for name in names.split()
     for length in (3, 4, None)
+    if name[:length] != "jui"
 }
+MARKERS = dict.fromkeys(["m", "mm", "monat"], "m") | dict.fromkeys(
+    ["q", "t", "k", "kw", "qtr", "quart", "quarter", "quartal", "trim", "trimestre"], "q"
+)
 YEARS = range(1700, 2300)
 EXCEL_EPOCH = date(1899, 12, 30)
 TIME_OF_DAY = re.compile(r"[t ]\s*\d{1,2}:\d{2}.*$")
-PROVISIONAL = re.compile(r"\s*(\([a-z]\)|\s[pr])$")
-SUMMARY = re.compile(r"(?i)total|sum|average|mean|change|schnitt|gesamt|jahr|year|veränd")
+# Such as (p), a footnote's mark, or the reference day in "Januar (31.)".
+FLAGS = re.compile(r"(\s*(\([^()]*\)|\[[^][]*\]|[*#†¹²³]+|\s\d\))|\s[epr])+$")
+ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th|er|e)\b")
+SUMMARY = re.compile(
+    r"(?i)total|sum|av(erage|g)|mean|change|schnitt|gesamt|jahr|year|annual|veränd"
+)
+# A year, or half of one, as 2019-S1 or the BLS's M13.
+YEARLY = re.compile(r"\d{4}\W*(m13|q05|a0?1?|jj00|)")
+HALF_YEARLY = re.compile(r"(\d{4}\W*)?([12]\W*)?(s|h|half|halbjahr|semester)\W*0?[123]?(\W+\d{4})?")
 TOKEN = re.compile(r"\d+|[^\W\d_]+")
+
+
+class Grain(IntEnum):
+    """How long a period is. A day counts as its month."""
+
+    NONE = 0
+    YEAR = 1
+    HALF_YEAR = 2
+    QUARTER = 3
+    MONTH = 4
 
 
 class Reading(NamedTuple):
@@ -56,20 +79,32 @@ def valid(year: str, month: str | int, day: str | int = 1) -> date | None:
         return None
 
 
+def bare(text: str) -> str:
+    return ORDINAL.sub("", TIME_OF_DAY.sub("", FLAGS.sub("", text.lower())))
+
+
+def shape_of(text: str) -> list[str]:
+    """Each number's length, and what each word is."""
+    return [
+        str(len(token))
+        if token.isdecimal()
+        else "name"
+        if token in MONTHS
+        else MARKERS.get(token, token)
+        for token in TOKEN.findall(text)
+    ]
+
+
 @lru_cache(maxsize=100_000)
 def read_date(text: str) -> Reading | None:
     """A day, a month as its first day, or a quarter as its last month. A year alone is no date."""
     if len(text) > 40 or not text[:1].isalnum():
         return None
-    text = TIME_OF_DAY.sub("", PROVISIONAL.sub("", text.lower()))
+    text = bare(text)
     tokens = TOKEN.findall(text)
-    shape = " ".join(
-        str(len(token)) if token.isdecimal() else "name" if token in MONTHS else token
-        for token in tokens
-    )
     numbers = [token for token in tokens if token.isdecimal()]
     named = next((MONTHS[token] for token in tokens if token in MONTHS), 0)
-    match shape.split():
+    match shape_of(text):
         case ["6" | "8"] if text.isdecimal():
             found = valid(text[:4], text[4:6], text[6:] or 1)
         case ["4", "1" | "2"] if "." in text and not re.fullmatch(r"(19|20)\d\d\.\d\d", text):
@@ -78,7 +113,7 @@ def read_date(text: str) -> Reading | None:
             found = None if "," in text else valid(*numbers)
         case ["1" | "2", "4"] if "," not in text:
             found = valid(numbers[1], numbers[0])
-        case ["4", "q", "1"] | ["q", "1", "4"] | ["1", "q", "4"]:
+        case ["4", "q", "1" | "2"] | ["q", "1", "4"] | ["1", "q", "4"] | ["4", "1", "q"]:
             quarter, year = sorted(numbers, key=len)
             found = valid(year, 3 * int(quarter))
         case ["name", "2" | "4"] | ["4", "name"]:
@@ -96,27 +131,53 @@ def read_date(text: str) -> Reading | None:
     return Reading(found, found) if found else None
 
 
+def grain_of(text: str) -> Grain:
+    if read_date(text):
+        return Grain.QUARTER if "q" in shape_of(bare(text)) else Grain.MONTH
+    if len(text) < 40 and HALF_YEARLY.fullmatch(bare(text)) and re.search(r"\d{4}", text):
+        return Grain.HALF_YEAR
+    is_yearly = len(text) < 40 and year_of(text[:4]) and YEARLY.fullmatch(bare(text))
+    return Grain.YEAR if is_yearly else Grain.NONE
+
+
 def is_mistyped(text: str) -> bool:
-    """Whether a label that is no date was probably meant as one."""
+    """Whether a label that is no period was probably meant as one."""
     dated = re.search(r"(19|20)\d\d|\d\d\W\d|^[^\W\d]{3,4}\W\d\d$", text)
-    return bool(dated) and len(text) < 25 and not (is_year(text) or SUMMARY.search(text))
+    return bool(dated) and len(text) < 25 and not (grain_of(text) or SUMMARY.search(text))
 
 
-def is_year(text: str) -> bool:
-    return len(text) == 4 and text.isdecimal() and int(text) in YEARS
+@lru_cache(maxsize=10_000)
+def year_of(text: str) -> int | None:
+    """From `2021` or `2021 (p)`."""
+    digits = bare(text) if len(text) < 12 else ""
+    return int(digits) if len(digits) == 4 and digits.isdecimal() and int(digits) in YEARS else None
 
 
-def month_of_year(text: str) -> int | None:
-    """From `May`, `Mai`, `5` or `M05`."""
-    text = text.lower().rstrip(".")
-    number = re.fullmatch(r"m?(0?[1-9]|1[0-2])", text)
-    return int(number[1]) if number else MONTHS.get(text)
+@lru_cache(maxsize=10_000)
+def part_of_year(text: str, number_is: str = "") -> str | None:
+    """`05` from `May` or `M05`, and `Q2` from `Q2` or `2. Quartal`. A bare number counts only
+    where `number_is` an `m` or a `q`."""
+    text = bare(text) if len(text) < 40 else ""
+    number = re.search(r"\d{1,2}", text)
+    match [*shape_of(text), *[number_is] * text.isdecimal()]:
+        case ["name"]:
+            return f"{MONTHS[TOKEN.findall(text)[0]]:02d}"
+        case ["m", "1" | "2"] | ["1" | "2", "m"] if number and 1 <= int(number[0]) <= 12:
+            return f"{int(number[0]):02d}"
+        case ["q", "1" | "2"] | ["1" | "2", "q"] if number and 1 <= int(number[0]) <= 4:
+            return f"Q{int(number[0])}"
+    return None
 
 
-def quarter_of_year(text: str) -> int | None:
-    """From `Q2` or `2`."""
-    number = re.fullmatch(r"q?([1-4])", text.lower())
-    return int(number[1]) if number else None
+def split_dated(text: str) -> tuple[str, str]:
+    """`kr_al` and `202001` from `kr_al_202001`. The date may also come first."""
+    cuts = [mark.span() for mark in re.finditer(r"[\s_:,-]+", text[:100])]
+    for name, date_text in [(text[:a], text[b:]) for a, b in cuts] + [
+        (text[b:], text[:a]) for a, b in reversed(cuts)
+    ]:
+        if read_date(date_text) and not name.isdecimal():
+            return name, date_text
+    return "", text
 
 
 def from_excel_serial(text: str) -> str:

@@ -6,6 +6,8 @@ import pandas as pd
 FREQUENCIES = {"daily": 4, "weekly": 20, "monthly": 45, "bimonthly": 75, "quarterly": 135,
                "half-yearly": 270, "annual": np.inf}  # fmt: skip
 USABLE = ("daily", "weekly", "monthly", "quarterly")
+# More days than lie between any two dates, to keep the series apart in one sorted array.
+APART = 1_000_000
 
 
 def too_coarse(frequency: str) -> str:
@@ -17,21 +19,22 @@ def frequency_of(table: pd.DataFrame) -> str:
 
     Quarterly values in a monthly sheet have blank rows between them, which do not count.
     """
-    table = table.sort_values(["series", "day"])
-    gaps, between_values = days_between(table), days_between(table.dropna())
+    keys = table["series"].to_numpy(np.int64) * APART + table["day"].to_numpy()
+    gaps, between_values = days_between(keys), days_between(keys[table["value"].notna()])
     if len(between_values) >= 3 and between_values.min() > FREQUENCIES["monthly"]:
         gaps = between_values
     usual = np.median(gaps) if len(gaps) else 30
     return next(name for name, longest in FREQUENCIES.items() if usual <= longest)
 
 
-def days_between(table: pd.DataFrame) -> np.ndarray:
-    gaps = np.diff(table["day"].to_numpy().astype("datetime64[D]").astype(int))
-    return gaps[(np.diff(table["series"].to_numpy()) == 0) & (gaps > 0)]
+def days_between(keys: np.ndarray) -> np.ndarray:
+    gaps = np.diff(np.sort(keys))
+    return gaps[(gaps > 0) & (gaps < APART / 2)]
 
 
 def complete_months(table: pd.DataFrame, frequency: str) -> pd.DataFrame:
     """Average daily or weekly values over the months that they span from end to end."""
+    table = table.assign(day=pd.to_datetime(table["day"], unit="D"))
     spans = table.groupby(["series", "month"]).agg(
         value=("value", "mean"), first=("day", "min"), last=("day", "max"), known=("value", "count")
     )

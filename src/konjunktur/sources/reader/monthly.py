@@ -2,28 +2,30 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Ints
-from konjunktur.calendar import MONTHLY, QUARTERLY, Calendar
+from konjunktur.arrays import Bools
+from konjunktur.calendar import MONTHLY, QUARTERLY, YEAR, Calendar
 from konjunktur.errors import UserError, listing, suggestion
 from konjunktur.sources.keys import spellings
-from konjunktur.sources.reader.across import date_row, months_across
-from konjunktur.sources.reader.dates import settle
-from konjunktur.sources.reader.down import months_down
+from konjunktur.sources.reader.cells import ROWS
+from konjunktur.sources.reader.dates import Grain, grain_of, settle
+from konjunktur.sources.reader.formats import MOST_CELLS, grids
 from konjunktur.sources.reader.frequency import USABLE, complete_months, frequency_of, too_coarse
-from konjunktur.sources.reader.grid import Grid, grids
-from konjunktur.sources.reader.numbers import BadNumber, Numbers
-from konjunktur.sources.reader.table import Cells
-from konjunktur.sources.reader.years import years_by_months
+from konjunktur.sources.reader.grid import Grid
+from konjunktur.sources.reader.layout import Layout
+from konjunktur.sources.reader.naming import Series, descriptions, names_of, series_of
+from konjunktur.sources.reader.numbers import BadNumber
+from konjunktur.sources.reader.timeline import find_timeline
 from konjunktur.study.inputs import Source
 
-MOST_SERIES = 100_000
-MOST_MONTHS = 2_400
-LARGEST_VALUE = 1e30
+MOST_SERIES, MOST_MONTHS, LARGEST_VALUE = 100_000, 2_400, 1e30
+# So few dates, beyond so long a gap, are slips.
+LONE_DATES, LONGEST_GAP_MONTHS = 2, 15 * YEAR
+# In usual steps; the values needed to know these; and the most dashes that end a series as zeros.
+NEAR_ZERO, FEWEST_STEPS, LAST_ZEROS = 2, 6, 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class Monthly:
     frequency: str
     layout: str
     names: dict[str, str] = field(default_factory=dict)
+    labels: pd.DataFrame = field(default_factory=pd.DataFrame)  # by id: what else the file says
+    passed_over: tuple[str, ...] = ()
+    other_measures: tuple[str, ...] = ()  # the columns of numbers that were not asked for
+    example: str = ""  # one date, as it was written
 
     @property
     def calendar(self) -> Calendar:
@@ -94,55 +100,144 @@ def chosen_sheets(name: str, content: bytes, wanted: str | None) -> dict[str, Gr
 def read_grid(
     grid: Grid, source: Source, known_ids: list[str], frequencies: Collection[str] = USABLE
 ) -> Monthly:
-    numbers = Numbers(grid)
-    if found := date_row(grid):
-        cells = months_across(numbers, found, source, known_ids)
-    else:
-        cells = years_by_months(numbers) or months_down(numbers, source, known_ids)
-    return to_monthly(numbers, cells, source, frequencies)
-
-
-def to_monthly(
-    numbers: Numbers, cells: Cells, source: Source, frequencies: Collection[str]
-) -> Monthly:
-    grid, ids = numbers.grid, cells.ids.categories
+    timeline = find_timeline(grid, source.date_column, "annual" in frequencies)
+    cells = Layout(grid, timeline).cells().where(source.where)
+    series = series_of(cells, source, known_ids)
+    cells, ids = series.cells, series.ids.categories
     if len(ids) > MOST_SERIES:
         raise grid.error(f"{len(ids):,} series are more than the limit of {MOST_SERIES:,}.")
-    used, date_codes = np.unique(cells.dates.codes, return_inverse=True)
-    try:
-        dates = settle(list(cells.dates.categories[used]), source.day_first)
-    except ValueError as error:
-        raise grid.error(str(error)) from None
-    days = np.array(dates, dtype="datetime64[D]")
-    months = days.astype("datetime64[M]").astype(int)
-    if (span := int(np.ptp(months)) + 1) > MOST_MONTHS:
-        first, last = MONTHLY.text(months.min()), MONTHLY.text(months.max())
-        raise grid.error(
-            f"{first} to {last} are {span:,} months, more than the limit of {MOST_MONTHS:,}."
-        )
-    table = pd.DataFrame(
-        {"series": cells.ids.codes, "day": days[date_codes], "month": months[date_codes]}
-    )
-    try:
-        table["value"] = numbers.parse(cells.values, source.decimal, cells.ids.codes)
-        if (huge := table["value"].abs() > LARGEST_VALUE).any():
-            raise BadNumber(int(huge.argmax()), "the value is too large to be meant.")
-    except BadNumber as bad:
-        place = f"series '{cells.ids[bad.position]}', {cells.dates[bad.position]}"
-        raise grid.error(f"{place}: {bad}", int(cells.rows[bad.position])) from None
-
-    if (frequency := frequency_of(table)) not in frequencies:
+    table = dated_values(series, source)
+    check_span(table.dropna(), series)
+    example = located(series, table.index[0])[1]
+    frequency = "annual" if grain_of(example) is Grain.YEAR else frequency_of(table)
+    if frequency not in frequencies:
         raise grid.error(too_coarse(frequency))
     within_months = frequency in ("daily", "weekly")
-    table = without_repeats(table, "day" if within_months else "month", grid, cells)
-    table = (complete_months(table, frequency) if within_months else table).dropna()
-    if table.empty:
+    table = without_repeats(table, "day" if within_months else "month", series)
+    if (table := (complete_months(table, frequency) if within_months else table).dropna()).empty:
         raise grid.error(f"the dates are {frequency}, and no whole month has values.")
     calendar = np.arange(table["month"].min(), table["month"].max() + 1)
     values = np.full((len(ids), len(calendar)), np.nan)
     values[table["series"], table["month"] - calendar[0]] = table["value"]
-    wide = joined_spellings(pd.DataFrame(values, ids, calendar))
-    return Monthly(wide, frequency, cells.layout, cells.names)
+    wide, described = joined_spellings(pd.DataFrame(values, ids, calendar)), descriptions(series)
+    return Monthly(
+        wide,
+        frequency,
+        layout_text(series),
+        names_of(series, described),
+        described,
+        cells.passed_over,
+        cells.other_measures,
+        example,
+    )
+
+
+def layout_text(series: Series) -> str:
+    cells, keys = series.cells, [f"'{key.title}'" for key in series.keys if key.axis == ROWS]
+    along, crossed = ("down", "across") if cells.is_down else ("across", "down")
+    parts = [
+        "long"
+        if cells.measure
+        else f"years {crossed} and " * cells.is_calendar + f"months {along}",
+        f"ids in {listing(keys)}" * bool(keys),
+        f"values in '{cells.measure}'" * bool(cells.measure),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def dated_values(series: Series, source: Source) -> pd.DataFrame:
+    """`series, day, month, value`, under the number of each cell."""
+    cells, grid = series.cells, series.cells.grid
+    at = np.flatnonzero(cells.dates >= 0)
+    local, used = pd.factorize(cells.dates.ravel()[at])
+    grains = set(map(grain_of, texts := list(cells.date_texts[used])))
+    if grains & {Grain.HALF_YEAR, Grain.NONE} or not grains:
+        raise grid.error(
+            too_coarse("half-yearly") if Grain.HALF_YEAR in grains else "no value has a date."
+        )
+    texts = [f"{text[:4]}-12" for text in texts] if Grain.YEAR in grains else texts
+    try:
+        days = np.array(settle(texts, source.day_first), dtype="datetime64[D]").astype(int)
+    except ValueError as error:
+        raise grid.error(str(error)) from None
+    months = days.astype("datetime64[D]").astype("datetime64[M]").astype(int)
+    table = pd.DataFrame(
+        {"series": series.ids.codes[at], "day": days[local], "month": months[local]}, at
+    )
+    codes = cells.values.ravel()[at]
+    try:
+        table["value"] = grid.numbers.parse(codes, source.decimal, table["series"].to_numpy())
+        if (huge := table["value"].abs() > LARGEST_VALUE).any():
+            raise BadNumber(int(huge.argmax()), "the value is too large to be meant.")
+    except BadNumber as bad:
+        name, date, row = located(series, at[bad.position])
+        raise grid.error(f"series '{name}', {date}: {bad}", row) from None
+    return with_dashes_as_zeros(table, grid.numbers.dashes[codes])
+
+
+def located(series: Series, cell: int) -> tuple[str, str, int]:
+    """A cell's series, date and row."""
+    cells = series.cells
+    row, column = np.unravel_index(cell, cells.dates.shape)
+    return (
+        series.ids[cell],
+        cells.date_texts[cells.dates[row, column]],
+        int(cells.places[ROWS][row]),
+    )
+
+
+def with_dashes_as_zeros(table: pd.DataFrame, is_dash: Bools) -> pd.DataFrame:
+    """Publishers write a dash for nothing at all, and others for a value that they lack. It is
+    zero where its series is a usual step or two from zero, and has begun and not ended."""
+    if not is_dash.any():
+        return table
+    own = table.assign(dash=is_dash)[table["series"].isin(table["series"][is_dash])]
+    own = own.sort_values(["series", "day"])
+    values = own.groupby("series")["value"]
+    before, after = values.ffill(), values.bfill()
+    step = (
+        (own["value"] - before.groupby(own["series"]).shift())
+        .abs()
+        .groupby(own["series"])
+        .transform("mean")
+    )
+    is_near = ((before + after.fillna(before)) / 2).abs() <= NEAR_ZERO * step
+    to_come = (after.isna() & own["dash"]).groupby(own["series"]).transform("sum")
+    is_zero = (
+        own["dash"]
+        & is_near
+        & (values.transform("count") >= FEWEST_STEPS)
+        & (after.notna() | (to_come <= LAST_ZEROS))
+    )
+    table.loc[own.index[is_zero], "value"] = 0.0
+    return table
+
+
+def check_span(known: pd.DataFrame, series: Series) -> None:
+    grid, months = series.cells.grid, np.sort(pd.unique(known["month"]))
+    if not len(months):
+        raise grid.error("there are no values.")
+    for gap in np.flatnonzero(np.diff(months) > LONGEST_GAP_MONTHS):
+        lone, rest = sorted([months[: gap + 1], months[gap + 1 :]], key=len)
+        if len(lone) <= LONE_DATES < len(rest):
+            name, date, row = located(series, known.index[known["month"] == lone[0]][0])
+            others = " to ".join(MONTHLY.texts(rest[[0, -1]]))
+            raise grid.error(
+                f"series '{name}' has a value for {date}, far from all others ({others}). Is the "
+                "date a slip?",
+                row,
+            )
+    span, count = int(np.ptp(months)) + 1, len(series.ids.categories)
+    first, last = MONTHLY.texts(months[[0, -1]])
+    if span > MOST_MONTHS:
+        raise grid.error(
+            f"{first} to {last} are {span:,} months, more than the limit of {MOST_MONTHS:,}."
+        )
+    if span * count > MOST_CELLS:
+        raise grid.error(
+            f"{count:,} series from {first} to {last} are {span * count:,} cells, more than the "
+            f"limit of {MOST_CELLS:,}."
+        )
 
 
 def joined_spellings(values: pd.DataFrame) -> pd.DataFrame:
@@ -156,34 +251,17 @@ def joined_spellings(values: pd.DataFrame) -> pd.DataFrame:
     ).first()
 
 
-def without_repeats(table: pd.DataFrame, period: str, grid: Grid, cells: Cells) -> pd.DataFrame:
+def without_repeats(table: pd.DataFrame, period: str, series: Series) -> pd.DataFrame:
     if not table.duplicated(["series", period]).any():
         return table
     table = table.sort_values("value").drop_duplicates(["series", period, "value"])
     known = table.dropna().sort_index()
     if (clash := known.duplicated(["series", period], keep=False)).any():
         first = known[clash].iloc[0]
-        same = (known["series"] == first["series"]) & (known[period] == first[period])
-        refuse_clash(grid, cells, known.index[same].to_numpy())
-    return table.drop_duplicates(["series", period])
-
-
-def refuse_clash(grid: Grid, cells: Cells, positions: Ints) -> NoReturn:
-    rows = cells.rows[positions]
-    differing = {
-        title: texts
-        for title, column in cells.labels.items()
-        if len(texts := list(dict.fromkeys(grid.text(rows, column)))) > 1
-    }
-    advice = "Delete or correct one of them."
-    if differing:
-        choices = "".join(f"\n  {title}: {' | '.join(t[:6])}" for title, t in differing.items())
-        example = " ".join(f'--where "{title}={texts[0]}"' for title, texts in differing.items())
-        advice = (
-            f"These columns differ:{choices}\nPick one value of each with --where ('where' in a "
-            f"study); its first words are enough. For example: {example}"
+        same = known.index[(known["series"] == first["series"]) & (known[period] == first[period])]
+        names, dates, rows = zip(*(located(series, cell) for cell in same[:10]), strict=True)
+        raise series.cells.grid.error(
+            f"series '{names[0]}' has different values for {dates[0]}, in rows "
+            f"{listing(row + 1 for row in rows)}, and no label tells them apart. Keep one of them."
         )
-    raise grid.error(
-        f"series '{cells.ids[positions[0]]}' has different values for "
-        f"{cells.dates[positions[0]]}, in rows {listing(rows + 1)}. {advice}"
-    )
+    return table.drop_duplicates(["series", period])

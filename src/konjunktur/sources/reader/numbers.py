@@ -8,7 +8,6 @@ import pandas as pd
 
 from konjunktur.arrays import Bools, Floats, Ints
 from konjunktur.sources.reader.dates import read_date
-from konjunktur.sources.reader.grid import Grid
 
 MISSING = r"(?i)|\.+|…|[-–—−]+|x|/|:( ?[a-z]{1,3})?|#?n/?a|#nv|n\.a\.|nan|nat|null|none"
 # Eurostat's flags, such as b for a break and p for provisional. "bn" and "m" would be multiples.
@@ -29,19 +28,22 @@ class BadNumber(Exception):
 class Numbers:
     """Every distinct cell of a grid, read with a decimal point and with a decimal comma."""
 
-    grid: Grid
+    cells: Ints
+    texts: pd.Series
+    stored: Floats
+    delimiter: str
 
     @cached_property
     def missing(self) -> Bools:
-        return self.grid.texts.str.fullmatch(MISSING).to_numpy()
+        return self.texts.str.fullmatch(MISSING).to_numpy()
 
     @cached_property
     def readings(self) -> dict[str, Floats]:
-        texts = self.grid.texts.str.replace("[\u00a0\u202f\u2009]", " ", regex=True)
+        texts = self.texts.str.replace("[\u00a0\u202f\u2009]", " ", regex=True)
         texts = texts.str.replace(FLAGS, "", regex=True).str.replace("^[−–]", "-", regex=True)
         texts = texts.str.replace(r"^(-?)[$€£] ?", r"\1", regex=True)
         texts = texts.str.replace(r"[ '’](\d{3})\b", r"\1", regex=True)
-        stored, readings = self.grid.stored_numbers, {}
+        stored, readings = self.stored, {}
         for mark, other, pattern in ((".", ",", WITH_POINT), (",", ".", WITH_COMMA)):
             plain = texts.where(texts.str.fullmatch(pattern)).str.replace(other, "")
             parsed = (
@@ -56,9 +58,25 @@ class Numbers:
     def numeric(self) -> Bools:
         return np.isfinite(self.readings["."]) | np.isfinite(self.readings[","])
 
-    def is_number_column(self, codes: Ints) -> bool:
-        """Partly numbers, so that mistyped cells are an error and not a column of labels."""
-        return bool(5 * self.numeric[codes].sum() >= (~self.missing[codes]).sum())
+    @cached_property
+    def nearly_numeric(self) -> Bools:
+        return self.numeric | self.texts.str.fullmatch(r"[+-]?\d+[.,]?\d*\D{1,3}").to_numpy()
+
+    @cached_property
+    def dashes(self) -> Bools:
+        return self.texts.str.fullmatch("[-–—−]").to_numpy()
+
+    @cached_property
+    def measured(self) -> Bools:
+        """The numbers that are no code: they have a sign, a mark or a flag."""
+        return self.numeric & ~self.texts.str.fullmatch(r"\d+").to_numpy()
+
+    def are_values(self, codes: Ints) -> Bools:
+        """By column: partly numbers, so that mistyped cells are an error and make no labels."""
+        return 5 * self.numeric[codes].sum(axis=0) >= (~self.missing[codes]).sum(axis=0)
+
+    def are_measures(self, codes: Ints) -> bool:
+        return bool(self.measured[codes].any() and self.are_values(codes))
 
     def parse(self, codes: Ints, decimal: str | None, series: Ints | None = None) -> Floats:
         """The cells' values, NaN for a missing mark. `series` tells which cells belong together."""
@@ -74,7 +92,7 @@ class Numbers:
             position = int(bad.argmax())
             raise BadNumber(
                 position,
-                f"'{self.grid.words[codes[position]][:40]}' is neither a number nor a mark for a "
+                f"'{self.texts[codes[position]][:40]}' is neither a number nor a mark for a "
                 "missing value. Correct the cell, or empty it.",
             )
         return values
@@ -88,12 +106,11 @@ class Numbers:
     def marks_elsewhere(self, unclear: Ints) -> list[str]:
         """The marks that the unclear cells' columns need, in rows that were filtered out too, or
         else that other columns of numbers need. A date such as 05.2021 is no number."""
-        cells = self.grid.codes
+        cells = self.cells
         own = np.isin(cells, unclear).any(axis=0)
-        others = [c for c in np.flatnonzero(~own) if self.is_number_column(cells[:, c])]
-        for columns in (own, others):
+        for columns in (own, ~own & self.are_values(cells)):
             present = np.unique(cells[:, columns])
-            texts = {mark: self.grid.words[present[self.needs(mark)[present]]] for mark in ".,"}
+            texts = {mark: self.texts.iloc[present[self.needs(mark)[present]]] for mark in ".,"}
             if marks := [mark for mark in texts if not all(map(read_date, texts[mark]))]:
                 return marks
         return []
@@ -113,10 +130,10 @@ class Numbers:
             marks = self.marks_elsewhere(codes[unclear])
         if len(marks) == 1:
             return marks[0]
-        if self.grid.delimiter == ",":
+        if self.delimiter == ",":
             return "."
         position = int(unclear.argmax())
-        example = self.grid.words[codes[position]]
+        example = self.texts[codes[position]]
         raise BadNumber(
             position,
             f"'{example}' may have a decimal mark or a thousands separator. Name the decimal mark "

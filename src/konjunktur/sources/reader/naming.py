@@ -99,7 +99,8 @@ def without_row_numbers(cells: Cells) -> Cells:
 
 def pairs(first: Ints, second: Ints) -> int:
     """How many distinct pairs two arrays of codes form."""
-    return len(pd.unique(first.astype(np.int64) << 32 | second.astype(np.int64) & 0xFFFFFFFF))
+    keys = np.sort(first.astype(np.int64) * (int(second.max()) + 2) + second)
+    return 1 + int(np.count_nonzero(np.diff(keys)))
 
 
 def is_numbers(cells: Cells, label: Label) -> bool:

@@ -39,7 +39,8 @@ def forward_filled(values: Floats) -> Floats:
 
 def lagged(values: Floats, periods: int, fill: float = 0.0) -> Floats:
     """What `values` held `periods` earlier."""
-    result = np.full_like(values, fill)
+    result = np.empty_like(values)
+    result[..., :periods] = fill
     if periods < values.shape[-1]:
         result[..., periods:] = values[..., : values.shape[-1] - periods]
     return result
@@ -53,7 +54,8 @@ def changes(values: Floats) -> Floats:
 def trailing_sum(values: Floats, periods: int) -> Floats:
     """The sum over the last `periods`, to which unknown values add nothing."""
     total = np.nancumsum(values, axis=-1)
-    return total - lagged(total, periods)
+    total[..., periods:] -= total[..., : max(total.shape[-1] - periods, 0)]
+    return total
 
 
 def trailing_mean(values: Floats, periods: int) -> Floats:

@@ -3,8 +3,10 @@
 import hmac
 import os
 import pickle
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,12 +38,22 @@ class Cache:
         return pickle.loads(payload) if is_own else None
 
     def put(self, key: str, value: Any) -> None:
-        if self.folder is None:
-            return
-        payload = pickle.dumps(value)
-        with claim(self.folder, PARTIAL) as partial:
-            partial.write_bytes(self.sign(key, payload) + payload)
-            partial.replace(self.path(key))
+        with self.writer() as put:
+            put(key, value)
+
+    @contextmanager
+    def writer(self) -> Iterator[Callable[[str, Any], None]]:
+        """Puts many entries under one claim, which costs more than an entry does."""
+        with ExitStack() as stack:
+            claimed = cache(lambda folder: stack.enter_context(claim(folder, PARTIAL)))
+
+            def put(key: str, value: Any) -> None:
+                if self.folder:
+                    payload, partial = pickle.dumps(value), claimed(self.folder)
+                    partial.write_bytes(self.sign(key, payload) + payload)
+                    partial.replace(self.path(key))
+
+            yield put
 
     def trim(self) -> None:
         """Delete what killed runs left, and the entries used longest ago down to the size limit."""

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import sys
+from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
@@ -46,13 +47,21 @@ def read_module(name: str) -> tuple[str, list[str]]:
     spec = find_spec(name)
     assert spec and spec.origin
     source, imported = Path(spec.origin).read_bytes(), []
-    for node in ast.walk(ast.parse(source)):
+    for node in statements(ast.parse(source)):
         if isinstance(node, ast.Import):
             imported += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             submodules = [f"{node.module}.{alias.name}" for alias in node.names]
             imported += [module for module in submodules if module in sys.modules] or [node.module]
     return digest(source), imported
+
+
+def statements(node: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. Walking the expressions too would take three times as long."""
+    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for inner in getattr(node, field, ()):
+            yield inner
+            yield from statements(inner)
 
 
 @cache

@@ -93,14 +93,15 @@ class Rolling:
         blocks = [block for pool in pools for block in pool.split(self.model.block_size)]
         waiting = [(block, unit) for block in blocks for unit in self.missing_units(block)]
         results = run_units([unit for _, unit in waiting], self.compute)
-        for number, (fit, outcomes) in progress(label, results, len(waiting)):
-            block, unit = waiting[number]
-            if fit and unit.latest:
-                self.cache.put(self.key(block, unit.refit), fit)
-                block.tables = fit.tables
-            for origin, outcome in zip(unit.origins, outcomes, strict=True):
-                self.cache.put(self.key(block, unit.refit, origin), outcome)
-                block.outcomes[origin] = outcome
+        with self.cache.writer() as put:
+            for number, (fit, outcomes) in progress(label, results, len(waiting)):
+                block, unit = waiting[number]
+                if fit and unit.latest:
+                    put(self.key(block, unit.refit), fit)
+                    block.tables = fit.tables
+                for origin, outcome in zip(unit.origins, outcomes, strict=True):
+                    put(self.key(block, unit.refit, origin), outcome)
+                    block.outcomes[origin] = outcome
         return blocks
 
     def missing_units(self, block: Block) -> Iterator[Unit]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Ints, Tables
+from konjunktur.calendar import Calendar
 from konjunktur.forecasts import ByModel, Forecasts, positions
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
@@ -22,6 +23,8 @@ from konjunktur.methods.reconciliation import hierarchies
 from konjunktur.methods.surprises import RuleOfThumb
 from konjunktur.models.base import Model
 from konjunktur.panel import Panel, View
+from konjunktur.runtime.cache import Cache
+from konjunktur.runtime.digests import code_digest, digest
 from konjunktur.study.methods import Training
 from konjunktur.study.running import Compute
 
@@ -54,7 +57,7 @@ def train(
 
     rolling, tables = Rolling(model, schedule, compute).tuned_on(series)
     blocks, parts = rolling.run(together, training.label), []
-    returns = expected_returns(panel, schedule, model, related, view)
+    returns = expected_returns(panel, schedule, model, related, compute, view)
     returns_by_level = {level: tree.add_up(returns, origins) for level, tree in trees.items()}
     for block in blocks:
         tree, level = trees[level_of(block)], level_of(block)
@@ -82,7 +85,7 @@ def forecast_parents(
     blocks = rolling.run([parents], f"{training.label}, parents")
     values = np.concatenate([by_origin(block, origins, "values") for block in blocks])
     related = related_series(panel, history, origins)
-    returns = expected_returns(panel, schedule, training.model, related)
+    returns = expected_returns(panel, schedule, training.model, related, compute)
     values += tree.add_up(returns, origins)[rows]
     return {training.name: Forecasts(parents.nodes, origins, panel.calendar, values)}
 
@@ -101,15 +104,43 @@ def all_nodes(panel: Panel, tree: Hierarchy, horizon: int) -> Block:
 
 
 def expected_returns(
-    panel: Panel, schedule: Schedule, model: Model, related: list[Ints], view: View | None = None
+    panel: Panel,
+    schedule: Schedule,
+    model: Model,
+    related: list[Ints],
+    compute: Compute,
+    view: View | None = None,
 ) -> Floats:
     """What the fading of shocks adds to a model that does not see them."""
     returns = np.zeros((len(panel.values), len(schedule.origins), schedule.horizon))
     for spell in panel.spells(schedule.origins) if model.damps_shocks else []:
         values, at = panel.trusted(int(spell[0]), view), np.isin(schedule.origins, spell)
         for rows in related:
-            shocks = Shocks.of(RuleOfThumb.of(values[rows], panel.calendar))
-            returns[np.ix_(rows, at)] = shocks.returns(panel.columns(spell), schedule.horizon)
+            returns[np.ix_(rows, at)] = shock_returns(
+                values[rows],
+                panel.columns(spell),
+                panel.calendar,
+                schedule.horizon,
+                compute.open_cache(),
+            )
+    return returns
+
+
+def shock_returns(
+    values: Floats, columns: Ints, calendar: Calendar, horizon: int, cache: Cache
+) -> Floats:
+    """They are the same for every model, so the first leaves them in the cache."""
+    key = digest(
+        code_digest(Shocks.__module__),
+        values.tobytes(),
+        len(values),
+        columns.tolist(),
+        calendar,
+        horizon,
+    )
+    if (returns := cache.get(key)) is None:
+        returns = Shocks.of(RuleOfThumb.of(values, calendar)).returns(columns, horizon)
+        cache.put(key, returns)
     return returns
 
 

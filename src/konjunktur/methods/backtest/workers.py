@@ -1,9 +1,12 @@
 """Run units of work here, on local cores or on a Dask cluster."""
 
 import os
+import time
 import warnings
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from multiprocessing import parent_process
 
 from joblib import Parallel, delayed, parallel_config
@@ -26,6 +29,25 @@ for message in (
 Result = tuple[int, tuple[StoredFit | None, list[Outcome]]]
 
 
+@dataclass
+class Patience:
+    """A process works alone for as long as starting workers would take. A small job ends sooner."""
+
+    seconds: float = 1.0
+
+    def lasts(self) -> bool:
+        return self.seconds > 0
+
+    @contextmanager
+    def spent(self) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds -= time.perf_counter() - start
+
+
+PATIENCE = Patience()
+
+
 def numbered(number: int, unit: Unit) -> Result:
     return number, work(unit)
 
@@ -40,9 +62,15 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
     if slow <= (0 if compute.dask else 1) or nested or is_outside(units[0].model):
         yield from map(numbered, range(len(units)), units)
         return
-    with safe_import_path(), backend(compute):
-        parallel = Parallel(return_as="generator_unordered", batch_size=1)
-        yield from parallel(delayed(numbered)(*item) for item in enumerate(units))
+    waiting = deque(enumerate(units))
+    while waiting and not (compute.workers or compute.dask) and PATIENCE.lasts():
+        with PATIENCE.spent():
+            result = numbered(*waiting.popleft())
+        yield result
+    if waiting:
+        with safe_import_path(), backend(compute):
+            parallel = Parallel(return_as="generator_unordered", batch_size=1)
+            yield from parallel(delayed(numbered)(*item) for item in waiting)
 
 
 @contextmanager

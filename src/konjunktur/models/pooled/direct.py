@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 from scipy import sparse
 
-from konjunktur.arrays import Floats, Ints, known_mean
+from konjunktur.arrays import Floats, Ints, even_sample, known_mean
 from konjunktur.calendar import YEAR
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables
@@ -27,6 +27,8 @@ from konjunktur.models.regressors import Columns
 FEWEST_MONTHS = 18
 # Rows older than this many half-lives would weigh too little to matter.
 HALF_LIVES_KEPT = 4
+# The rule is learnt from at most so many series, evenly spread. More would not change it.
+MOST_TAUGHT = 1100
 
 
 class Rows(NamedTuple):
@@ -41,9 +43,9 @@ class Rows(NamedTuple):
     series_count: int
 
 
-def apart_from_mean(columns: Columns) -> Floats:
+def apart_from_mean(columns: Columns, rows: slice = slice(None)) -> Floats:
     """An array of input x series x origin."""
-    stacked = np.stack(list(columns.values()))
+    stacked = np.stack([column[rows] for column in columns.values()])
     stacked -= stacked.mean(axis=1, keepdims=True)
     return stacked
 
@@ -93,13 +95,17 @@ class DirectModel(Model):
 
     def rows(self, inputs: Inputs, step: int) -> Rows:
         outcome = inputs.movements.outcome(step)
+        outcome = outcome[rows := even_sample(len(outcome), MOST_TAUGHT)]
         outcome -= known_mean(outcome, 0)
         history, columns = inputs.movements.history, inputs.own(step)
         known = np.isfinite(outcome[:, inputs.at])
         origins = np.broadcast_to(history.periods[inputs.at], known.shape)[known]
         return Rows(
             list(columns),
-            apart_from_mean(columns).reshape(len(columns), -1).compress(known.ravel(), axis=1).T,
+            apart_from_mean(columns, rows)
+            .reshape(len(columns), -1)
+            .compress(known.ravel(), axis=1)
+            .T,
             outcome[:, inputs.at][known],
             history.calendar.discount(history.origin - origins, self.half_life),
             origins % history.calendar.year,

@@ -125,6 +125,32 @@ FORMS = {
         2020JJ00;5.0;7.0
         2021MM01;5.4;7.6
         2021MM02;5.3;7.9""",
+    "blocks side by side, under their titles": """
+        A,,,,B,,
+        Year,Month,Rate,,Year,Month,Rate
+        2020,11,5.1,,2021,2,7.9
+        2020,12,5.2,,2021,1,7.6
+        2021,1,5.4,,2020,12,7.7
+        2021,2,5.3,,2020,11,7.5""",
+    "a second header, in another order": """
+        date,A,B
+        2020-11,5.1,7.5
+        2020-12,5.2,7.7
+        date,B,A
+        2021-01,7.6,5.4
+        2021-02,7.9,5.3""",
+    "a block a year": """
+        2020,Oct,Nov,Dec
+        A,,5.1,5.2
+        B,,7.5,7.7
+
+        2021,Jan,Feb,Mar
+        A,5.4,5.3,[x]
+        B,7.6,7.9,(n)""",
+    "averages of three months, with grades and names": """
+        id,name,Sep-Nov 2020,Oct-Dec 2020,Nov-Jan 2021,Dec-Feb 2021,Jan-Dec 2020
+        A,First,5.1E,5.2E,5.4E,5.3E,5.0
+        B,Second,7.5,7.7,7.6,7.9,7.0""",
     "the index of a filtered frame": """
         ,date,A,B
         3,2020-11,5.1,7.5
@@ -242,6 +268,29 @@ def test_a_dash_is_zero_only_near_zero_and_within_the_series():
     np.testing.assert_array_equal(
         values.iloc[:, [0, 2, 3]], [[np.nan, -0.1, 0], [7.1, np.nan, 7.2]]
     )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Year,Apr,Jul,Oct,Dec,Jan,Mar\n2020,1,2,3,4,5,6\n2021,1,2,3,4,5,6", "as in a fiscal year"),
+        ("Year,Janury,Feb,Mar,Apr\n2020,1,2,4,3\n2021,1,2,4,3", "heading 'Janury' is no month"),
+        ("Year,Month,A\n,Dec,1\n2021,Jan,2\n,Feb,3\n,Mar,4", "no year stands with 'Dec'"),
+        ("id,2021-01,2021-02,2021-03\nA,1,2,4\nB,1 est.,2 est.,4 est.", "series 'B', 2021-01"),
+        ("date,A\n2020-Q1,1\n2020-Q2,2\n2020-09,3\n2020-Q4,4", "'2020-09' is the only month"),
+    ],
+    ids=lambda _: "",
+)
+def test_what_would_lose_or_shift_values_is_refused(content, message):
+    with pytest.raises(UserError, match=message):
+        read(content)
+
+
+def test_quarters_may_be_numbered_and_a_coarser_series_is_named():
+    numbered = "year,period,A\n" + "".join(f"{2020 + n // 4},{n % 4 + 1},{n}.5\n" for n in range(8))
+    assert list(read(numbered).by_period("my.csv").iloc[0]) == [n + 0.5 for n in range(8)]
+    mixed = "id,date,value\nA,2021-01,1\nA,2021-02,2\nA,2021-03,3\nNZ,2020-Q4,5\nNZ,2021-Q1,6"
+    assert "the series NZ" in read(mixed).passed_over[-1]
 
 
 def test_an_archive_of_one_table_is_read():

@@ -12,8 +12,9 @@ import pandas as pd
 from konjunktur.errors import listing
 from konjunktur.sources.reader.formats import grids
 from konjunktur.sources.reader.grid import Grid, plain
-from konjunktur.sources.reader.monthly import Monthly, read_grid
+from konjunktur.sources.reader.monthly import Monthly
 from konjunktur.sources.reader.numbers import BadNumber
+from konjunktur.sources.reader.sheets import read_grid
 from konjunktur.sources.reader.timeline import find_timeline
 from konjunktur.sources.series_table import SeriesTable
 from konjunktur.study.inputs import Source

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Bools, Ints
-from konjunktur.errors import listing, suggestion
+from konjunktur.errors import UserError, listing, suggestion
 from konjunktur.sources.reader.dates import Grain, grain_of
 from konjunktur.sources.reader.grid import Grid, plain
 
@@ -24,6 +24,10 @@ PASSED_OVER = {
     Grain.HALF_YEAR: "half-yearly",
     Grain.QUARTER: "quarterly",
 }
+
+
+class NoSuchLabel(UserError):
+    """An option names what this table does not have."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,11 +99,11 @@ class Cells:
 
     def label(self, name: str) -> Label:
         for rank in range(max((len(label.titles) for label in self.labels), default=0)):
-            for label in self.labels:
+            for label in sorted(self.labels, key=lambda label: label.title != name):
                 if plain(name) in map(plain, label.titles[rank : rank + 1]):
                     return label
         hint = suggestion(name, (label.title for label in self.labels))
-        raise self.grid.error(f"there is no column '{name}'. {hint}")
+        raise NoSuchLabel(f"{self.grid.source}: there is no column '{name}'. {hint}")
 
     def where(self, conditions: dict[str, str]) -> Self:
         """Keep the cells whose label is the wanted text, or else the only one to start with it."""
@@ -111,7 +115,12 @@ class Cells:
             starts = [text for text in present if text.casefold().startswith(start)]
             if not matches and len(starts) != 1:
                 choices = listing((f"'{text}'" for text in present), 20)
-                raise self.grid.error(f"'{wanted}' picks no single value of '{name}': {choices}.")
+                problem = f"'{wanted}' picks no single value of '{name}': {choices}."
+                raise (
+                    self.grid.error(problem)
+                    if starts
+                    else NoSuchLabel(f"{self.grid.source}: {problem}")
+                )
             cells = cells.take(label.axis, label.texts.isin(matches or starts))
         return cells
 
@@ -123,6 +132,14 @@ class Cells:
         )
         finest = present.max(initial=Grain.NONE) or grains.max(initial=Grain.NONE)
         kept = grains == finest
+        if (
+            finest == Grain.MONTH
+            and Grain.QUARTER in present
+            and len(odd := np.unique(self.dates[kept])) == 1
+        ):
+            raise self.grid.error(
+                f"'{self.date_texts[odd[0]]}' is the only month among quarters. Is it a slip?"
+            )
         coarser = [
             f"the {PASSED_OVER[Grain(each)]} values"
             for each in present.tolist()
@@ -169,7 +186,9 @@ class Cells:
             fitting = [at for at, each in enumerate(inside) if each.any()]
             if not fitting:
                 hint = suggestion(name, dict.fromkeys(self.column_names()))
-                raise self.grid.error(f"there is no column '{name}' of numbers. {hint}")
+                raise NoSuchLabel(
+                    f"{self.grid.source}: there is no column '{name}' of numbers. {hint}"
+                )
             top = min(
                 fitting,
                 key=lambda at: (

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date, timedelta
+from difflib import get_close_matches
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -30,20 +31,23 @@ MONTHS = {
     if name[:length] != "jui"
 }
 MARKERS = dict.fromkeys(["m", "mm", "monat"], "m") | dict.fromkeys(
-    ["q", "t", "k", "kw", "qtr", "quart", "quarter", "quartal", "trim", "trimestre"], "q"
+    ["q", "t", "k", "kw", "qtr", "quart", "quarter", "quartal", "kwartaal", "trim", "trimestre"],
+    "q",
 )
 YEARS = range(1700, 2300)
 EXCEL_EPOCH = date(1899, 12, 30)
 TIME_OF_DAY = re.compile(r"[t ]\s*\d{1,2}:\d{2}.*$")
 # Such as (p), a footnote's mark, or the reference day in "Januar (31.)".
-FLAGS = re.compile(r"(\s*(\([^()]*\)|\[[^][]*\]|[*#†¹²³]+|\s\d\))|\s[epr])+$")
+FLAGS = re.compile(r"(\s*(\([^()]*\)|\[[^][]*\]|[*#†¹²³]+|\s\d\))|\s[epr]|(?<=\d{4})[pr])+$")
 ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th|er|e)\b")
 SUMMARY = re.compile(
-    r"(?i)total|sum|av(erage|g)|mean|change|schnitt|gesamt|jahr|year|annual|veränd"
+    r"(?i)total|sum|av(erage|g)|mean|change|schnitt|gesamt|jahr|year|annual|ytd|veränd"
 )
 # A year, or half of one, as 2019-S1 or the BLS's M13.
 YEARLY = re.compile(r"\d{4}\W*(m13|q05|a0?1?|jj00|)")
 HALF_YEARLY = re.compile(r"(\d{4}\W*)?([12]\W*)?(s|h|half|halbjahr|semester)\W*0?[123]?(\W+\d{4})?")
+ROMAN = ["i", "ii", "iii", "iv"]
+ROMAN_QUARTER = re.compile(r"\b(i{1,3}|iv)(?=\W+(trim|quart))")
 TOKEN = re.compile(r"\d+|[^\W\d_]+")
 
 
@@ -80,7 +84,14 @@ def valid(year: str, month: str | int, day: str | int = 1) -> date | None:
 
 
 def bare(text: str) -> str:
-    return ORDINAL.sub("", TIME_OF_DAY.sub("", FLAGS.sub("", text.lower())))
+    text = ORDINAL.sub("", TIME_OF_DAY.sub("", FLAGS.sub("", text.lower())))
+    return ROMAN_QUARTER.sub(lambda roman: str(ROMAN.index(roman[0]) + 1), text)
+
+
+def end_of_three(tokens: list[str]) -> int:
+    """An average of three months is dated by its last. Any other span has no month."""
+    first, last = (MONTHS[token] for token in tokens if token in MONTHS)
+    return last if (last - first) % 12 == 2 else 0
 
 
 def shape_of(text: str) -> list[str]:
@@ -88,10 +99,11 @@ def shape_of(text: str) -> list[str]:
     return [
         str(len(token))
         if token.isdecimal()
-        else "name"
+        else "<month>"
         if token in MONTHS
         else MARKERS.get(token, token)
         for token in TOKEN.findall(text)
+        if token not in ("to", "bis")
     ]
 
 
@@ -116,11 +128,15 @@ def read_date(text: str) -> Reading | None:
         case ["4", "q", "1" | "2"] | ["q", "1", "4"] | ["1", "q", "4"] | ["4", "1", "q"]:
             quarter, year = sorted(numbers, key=len)
             found = valid(year, 3 * int(quarter))
-        case ["name", "2" | "4"] | ["4", "name"]:
+        case ["q", "1", "2"]:
+            found = valid(numbers[1], 3 * int(numbers[0]))
+        case ["<month>", "<month>", "4"] | ["<month>", "4", "<month>", "4"]:
+            found = valid(numbers[-1], end_of_three(tokens))
+        case ["<month>", "2" | "4"] | ["4", "<month>"]:
             found = valid(numbers[0], named)
-        case ["1" | "2", "name", "2" | "4"] | ["name", "1" | "2", "2" | "4"]:
+        case ["1" | "2", "<month>", "2" | "4"] | ["<month>", "1" | "2", "2" | "4"]:
             found = valid(numbers[1], named, numbers[0])
-        case ["4", "name", "1" | "2"]:
+        case ["4", "<month>", "1" | "2"]:
             found = valid(numbers[0], named, numbers[1])
         case ["1" | "2", "1" | "2", "2" | "4"]:
             first, second, year = numbers
@@ -143,7 +159,10 @@ def grain_of(text: str) -> Grain:
 def is_mistyped(text: str) -> bool:
     """Whether a label that is no period was probably meant as one."""
     dated = re.search(r"(19|20)\d\d|\d\d\W\d|^[^\W\d]{3,4}\W\d\d$", text)
-    return bool(dated) and len(text) < 25 and not (grain_of(text) or SUMMARY.search(text))
+    named = len(text) > 4 and get_close_matches(text.lower(), MONTHS, 1, 0.85)
+    is_span = shape_of(text.lower()).count("<month>") > 1
+    is_known = is_span or grain_of(text) or part_of_year(text) or SUMMARY.search(text)
+    return bool(dated or named) and len(text) < 25 and not is_known
 
 
 @lru_cache(maxsize=10_000)
@@ -160,8 +179,10 @@ def part_of_year(text: str, number_is: str = "") -> str | None:
     text = bare(text) if len(text) < 40 else ""
     number = re.search(r"\d{1,2}", text)
     match [*shape_of(text), *[number_is] * text.isdecimal()]:
-        case ["name"]:
+        case ["<month>"]:
             return f"{MONTHS[TOKEN.findall(text)[0]]:02d}"
+        case ["<month>", "<month>"] if month := end_of_three(TOKEN.findall(text)):
+            return f"{month:02d}"
         case ["m", "1" | "2"] | ["1" | "2", "m"] if number and 1 <= int(number[0]) <= 12:
             return f"{int(number[0]):02d}"
         case ["q", "1" | "2"] | ["1" | "2", "q"] if number and 1 <= int(number[0]) <= 4:

@@ -18,6 +18,7 @@ from bs4.dammit import UnicodeDammit
 from konjunktur.errors import UserError
 from konjunktur.sources.files import TABLES
 from konjunktur.sources.reader.grid import Grid
+from konjunktur.sources.reader.numbers import Numbers
 from konjunktur.sources.retries import LARGEST_FILE
 
 ZIP, GZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"PAR1"
@@ -59,7 +60,10 @@ def grid_of(source: str, columns: list[pd.Series], delimiter: str = "") -> Grid:
     same = pd.factorize(texts.where(np.isnan(numbers), "\0" + texts))[0].astype(np.int32)
     first = np.unique(same, return_index=True)[1]
     cells = same[np.column_stack(codes)] if codes else np.zeros((0, 0), dtype=np.int32)
-    return Grid(source, cells, texts[first].reset_index(drop=True), numbers[first], delimiter)
+    texts = texts[first].reset_index(drop=True)
+    return Grid(
+        source, cells, texts.to_numpy(object), Numbers(cells, texts, numbers[first], delimiter)
+    )
 
 
 def sample_rows(text: str, delimiter: str) -> list[list[str]]:

@@ -26,6 +26,8 @@ from konjunktur.sources.reader.timeline import LEADING, Timeline
 
 # A footnote's commas can spill its words into so many columns.
 SPILL = 3
+REMARK = r"(?i):|©|source|quelle|note"
+WITHOUT_YEAR = r"\d\d|Q\d"
 # Dates that leave this share of the places between them blank are each written once for several.
 SPARSE = 0.45
 
@@ -48,34 +50,8 @@ class Layout:
         return self.grid.numbers.nearly_numeric[self.codes[:, lines]].any(axis=1)
 
     @cached_property
-    def blocks(self) -> dict[int, pd.Categorical]:
-        """The dates of the timeline, and of each repetition of it that has values of its own."""
-        time, codes, numeric = self.timeline, self.codes, self.grid.numbers.numeric
-        found = {time.line: self.dates(time.line)}
-        first = int(np.argmax(are_periods(found[time.line])))
-        if len(time.lines) > 1 or not first:
-            return found
-        alike = np.flatnonzero(
-            (codes[first - 1] == codes[first - 1, time.line])
-            & (~numeric[codes[first]] | (codes[first] == codes[first, time.line]))
-        )
-        lines = [
-            line
-            for line in alike.tolist()
-            if line == time.line or read_date(time.read(self.grid.words[codes[first, line]]))
-        ]
-        if any(
-            not numeric[codes[first : first + LEADING, a + 1 : b]].any() for a, b in pairwise(lines)
-        ):
-            return found
-        same = (codes[:, lines] == codes[:, [time.line]]).all(axis=0)
-        return {
-            line: found[time.line] if is_same else self.dates(line)
-            for line, is_same in zip(lines, same, strict=True)
-        }
-
-    def dates(self, line: int) -> pd.Categorical:
-        dates = self.timeline.dates(self.grid, self.codes, line)
+    def dates(self) -> pd.Categorical:
+        dates = self.timeline.dates(self.grid, self.codes)
         gaps = np.diff(dated := np.flatnonzero(are_periods(dates)))
         if not len(gaps) or np.mean(dates[dated[0] : dated[-1]] == "") < SPARSE:
             return dates
@@ -86,45 +62,70 @@ class Layout:
     def dated(self) -> Ints:
         """The places with a period. Down a column that leaves out "As of; 01.06.2021" above or
         below the numbers, unless it is as full as the rest."""
-        is_dated = np.any([are_periods(dates) for dates in self.blocks.values()], axis=0)
+        is_dated = are_periods(self.dates)
         inside = between(self.has_number & is_dated)
         if not inside.any():
             raise self.grid.error("no row holds both a month and a value.")
         if self.timeline.is_down:
             filled = np.count_nonzero(self.codes, axis=1)
             is_dated &= inside | (filled >= np.median(filled[inside]))
+        elif not self.has_number[first := is_dated.argmax()] and year_of(self.dates[first]):
+            is_dated[first] = False  # The year heads the ids.
         return np.flatnonzero(is_dated)
 
     def undated(self, header: int | None) -> list[str]:
         """The labels of the places with numbers but no period. A slip is refused."""
-        time, dates, texts = self.timeline, self.blocks[self.timeline.line], []
+        time, texts = self.timeline, []
         (first, last), suspects = self.dated[[0, -1]], self.has_number.copy()
         suspects[self.dated] = False
         for place in np.flatnonzero(suspects).tolist():
-            text, inside = (
-                dates[place]
-                if len(time.lines) > 1
-                else self.grid.words[self.codes[place, time.line]],
-                first < place < last,
-            )
+            cell, inside = self.grid.words[self.codes[place, time.line]], first < place < last
+            text = self.dates[place] if time.years is not None else cell
+            is_slip = is_mistyped(text) or is_mistyped(cell)
             if time.is_down:
                 if header is not None and (
                     place <= header or (self.codes[place] == self.codes[header]).all()
                 ):
                     continue
-                if is_mistyped(text) or (inside and not SUMMARY.search(text)):
+                if is_slip or (inside and not SUMMARY.search(text)):
                     raise self.grid.error(
                         f"'{text}' is no month. If that is a slip, mend it.", place
                     )
-            elif max(first - 1, 1) <= place <= last + 1 and is_mistyped(text):
+            elif max(first - 1, 1) <= place <= last + 1 and is_slip:
                 raise self.grid.error(f"the heading '{text}' is no month.", time.line)
-            if text and (inside or (time.is_down and place > last)):
+            if time.is_down and place > first:
+                texts.append(f"'{text}'" if text else f"row {self.grid.first_row + place + 1}")
+            elif text and inside:
                 texts.append(f"'{text}'")
         return list(dict.fromkeys(texts))
 
+    def refuse_unsure_years(self) -> None:
+        """A year that is written once must stand with its first month, and hold up to December."""
+        time, dates = self.timeline, pd.Series(self.dates[self.dated]).drop_duplicates()
+        cells = self.grid.words[self.codes[self.dated[dates.index], time.line]]
+        if time.crossing_years is None and len(lacking := cells[dates.str.fullmatch(WITHOUT_YEAR)]):
+            raise self.grid.error(f"no year stands with '{lacking[0]}' or before it.")
+        pairs = pairwise(zip(dates, cells, strict=True))
+        for (before, _), (date, cell) in pairs:
+            if (
+                before.endswith("12")
+                and date == before[:-2] + "01"
+                and not read_date(cell)
+                and self.is_carried
+            ):
+                raise self.grid.error(
+                    f"'{cell}' follows December under the same year, as in a fiscal year. Give "
+                    "each month its calendar year."
+                )
+
+    @property
+    def is_carried(self) -> bool:
+        """Whether some months have no year of their own."""
+        return self.timeline.years is None or not self.codes[self.dated, self.timeline.years].all()
+
     def main_header(self) -> int | None:
         """Of the rows above the dates, the last with the most different cells."""
-        grid, dates, first = self.grid, self.blocks[self.timeline.line], self.dated[0]
+        grid, dates, first = self.grid, self.dates, self.dated[0]
         used = np.flatnonzero(grid.codes[self.dated[:1000]].any(axis=0))
         above = [
             row
@@ -139,9 +140,9 @@ class Layout:
 
     def table_down(self) -> Frame:
         grid, rows, header = self.grid, self.dated, self.main_header()
-        others = np.setdiff1d(np.arange(grid.codes.shape[1]), [*self.timeline.lines, *self.blocks])
+        others = np.setdiff1d(np.arange(grid.codes.shape[1]), self.timeline.lines)
         above = np.arange(max(rows[0] - LEADING, 0), rows[0] if header is not None else 0)
-        headed = grid.codes[above][:, others].any(axis=0)
+        headed = grid.codes[above[above == header]][:, others].any(axis=0)
         others = others[headed | grid.codes[rows][:, others].any(axis=0)]
         headings = above[
             grid.codes[above][:, others].any(axis=1) & (above != self.timeline.crossing_years)
@@ -159,12 +160,23 @@ class Layout:
 
     def table_across(self) -> Frame:
         grid, time, columns = self.grid, self.timeline, self.dated
-        rows = np.setdiff1d(np.arange(time.line + 1, len(grid.codes)), list(self.blocks))
+        rows = np.arange(time.line + 1, len(grid.codes))
         body, numbers = grid.codes[np.ix_(rows, columns)], grid.numbers
-        kept = numbers.are_values(body.T) & body.any(axis=1)
-        # A calendar's last year, or a last block, may have only its first months.
-        if len(columns) > 2 * SPILL and len(self.blocks) == 1 and time.crossing_years is None:
-            kept &= np.maximum.accumulate(body[::-1, SPILL:].any(axis=1))[::-1]
+        begins_as_number = grid.texts.str.match(r"[+-]?\d").to_numpy()
+        kept = body.any(axis=1) & (
+            numbers.are_values(body.T)
+            | (2 * begins_as_number[body].sum(axis=1) > np.count_nonzero(body, axis=1))
+        )
+        # Below the last full row, a footnote's commas may spill a number into the first months.
+        is_below = ~np.maximum.accumulate((kept & body[:, SPILL:].any(axis=1))[::-1])[::-1]
+        has_words = ~(numbers.nearly_numeric | numbers.missing)[body].all(axis=1)
+        is_apart = np.maximum.accumulate(is_below & ~body.any(axis=1))
+        is_remark = np.array(
+            [bool(re.search(REMARK, text)) for text in grid.text(rows[is_below], 0)], dtype=bool
+        )
+        kept[is_below] &= ~(has_words[is_below] | is_apart[is_below] | is_remark) | (
+            len(columns) <= 2 * SPILL
+        )
         if len(rows) and not grid.codes[rows[0], 0]:  # A row that numbers the columns.
             kept[0] &= not (np.diff(numbers.readings["."][body[0]]) == 1).all()
         if not kept.any():
@@ -192,6 +204,7 @@ class Layout:
         time = self.timeline
         frame = self.table_down() if time.is_down else self.table_across()
         frame.refuse_overflow()
+        self.refuse_unsure_years()
         undated = self.undated(frame.header if time.is_down else None)
         lines = frame.columns if time.is_down else frame.rows
         dates, texts = self.dates_of(lines)
@@ -206,26 +219,24 @@ class Layout:
         return cells.passing_over(*[f"the values of {listing(undated, 3)}"] * bool(undated))
 
     def dates_of(self, lines: Ints) -> tuple[Ints, pd.Index]:
-        """Place x line. Each line has the dates of its block, or in a calendar its own year."""
-        time, places = self.timeline, self.dated
-        if time.crossing_years is None:
-            columns = [dates[places] for dates in self.blocks.values()]
-            of_line = (np.searchsorted(list(self.blocks), lines) - 1).clip(0)
-        else:
-            stated = labels.carried(self.codes[time.crossing_years])[lines]
-            of_line, years = pd.factorize(stated)
-            parts = self.blocks[time.line][places]
-            columns = [
-                pd.Categorical([f"{year_of(text)}-{part}" for part in parts])
-                for text in self.grid.words[years]
-            ]
+        """Place x line. In a calendar each line has its own year."""
+        dates = self.dates[self.dated]
+        if (place := self.timeline.crossing_years) is None:
+            return np.broadcast_to(dates.codes[:, None], (len(dates), len(lines))), dates.categories
+        of_line, years = pd.factorize(labels.carried(self.codes[place])[lines])
+        for text in filter(is_mistyped, self.grid.words[years]):
+            raise self.grid.error(f"'{text}' is no year. If that is a slip, mend it.")
+        columns = [
+            pd.Categorical([f"{year_of(text)}-{part}" for part in dates])
+            for text in self.grid.words[years]
+        ]
         joined = pd.api.types.union_categoricals(columns)
         return joined.codes.reshape(len(columns), -1).T[:, of_line], joined.categories
 
 
 def are_periods(dates: pd.Categorical) -> Bools:
     """In a calendar they still lack their year."""
-    found = [bool(grain_of(text) or re.fullmatch(r"\d\d|Q\d", text)) for text in dates.categories]
+    found = [bool(grain_of(text) or re.fullmatch(WITHOUT_YEAR, text)) for text in dates.categories]
     return np.array(found)[dates.codes]
 
 

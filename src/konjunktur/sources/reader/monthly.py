@@ -1,4 +1,4 @@
-"""Read a file's series by month."""
+"""One table's series by month."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -8,17 +8,15 @@ import pandas as pd
 
 from konjunktur.arrays import Bools
 from konjunktur.calendar import MONTHLY, QUARTERLY, YEAR, Calendar
-from konjunktur.errors import UserError, listing, suggestion
+from konjunktur.errors import UserError, listing
 from konjunktur.sources.keys import spellings
 from konjunktur.sources.reader.cells import ROWS
 from konjunktur.sources.reader.dates import Grain, grain_of, settle
-from konjunktur.sources.reader.formats import MOST_CELLS, grids
-from konjunktur.sources.reader.frequency import USABLE, complete_months, frequency_of, too_coarse
-from konjunktur.sources.reader.grid import Grid
+from konjunktur.sources.reader.formats import MOST_CELLS
+from konjunktur.sources.reader.frequency import complete_months, frequency_of, too_coarse
 from konjunktur.sources.reader.layout import Layout
 from konjunktur.sources.reader.naming import Series, descriptions, names_of, series_of
 from konjunktur.sources.reader.numbers import BadNumber
-from konjunktur.sources.reader.timeline import find_timeline
 from konjunktur.study.inputs import Source
 
 MOST_SERIES, MOST_MONTHS, LARGEST_VALUE = 100_000, 2_400, 1e30
@@ -59,54 +57,14 @@ class Monthly:
         return quarters.first().T
 
 
-def read_monthly(
-    name: str,
-    content: bytes,
-    source: Source,
-    known_ids: list[str] | None = None,
-    frequencies: Collection[str] = USABLE,
+def read_table(
+    layout: Layout, source: Source, known_ids: list[str], frequencies: Collection[str]
 ) -> Monthly:
-    """`known_ids` help to pick the column of ids where the file has several."""
-    sheets = chosen_sheets(name, content, source.sheet)
-    readable, errors = {}, []
-    for sheet, grid in sheets.items():
-        try:
-            readable[sheet] = read_grid(grid, source, known_ids or [], frequencies)
-        except UserError as error:
-            errors.append((grid.codes.size, error))
-    # A quarterly sheet beside a monthly one is its summary.
-    readable = {s: found for s, found in readable.items() if found.calendar is MONTHLY} or readable
-    if len(readable) > 1:
-        raise UserError(
-            f"{name}: the sheets {listing(readable)} all hold series. Choose one with "
-            "--sheet ('sheet' in a study)."
-        )
-    if not readable:  # The largest sheet is the likeliest to be meant.
-        raise max(errors, key=lambda sized: sized[0])[1]
-    return next(iter(readable.values()))
-
-
-def chosen_sheets(name: str, content: bytes, wanted: str | None) -> dict[str, Grid]:
-    sheets = grids(name, content)
-    if wanted is None:
-        return sheets
-    chosen = {s: g for s, g in sheets.items() if s.strip().casefold() == wanted.casefold()}
-    if not chosen:
-        hint = suggestion(wanted, filter(None, sheets))
-        raise UserError(f"{name}: there is no sheet '{wanted}'. {hint}")
-    return chosen
-
-
-def read_grid(
-    grid: Grid, source: Source, known_ids: list[str], frequencies: Collection[str] = USABLE
-) -> Monthly:
-    timeline = find_timeline(grid, source.date_column, "annual" in frequencies)
-    cells = Layout(grid, timeline).cells().where(source.where)
-    series = series_of(cells, source, known_ids)
+    grid, series = layout.grid, series_of(layout.cells().where(source.where), source, known_ids)
     cells, ids = series.cells, series.ids.categories
     if len(ids) > MOST_SERIES:
         raise grid.error(f"{len(ids):,} series are more than the limit of {MOST_SERIES:,}.")
-    table = dated_values(series, source)
+    table, zeros = dated_values(series, source)
     check_span(table.dropna(), series)
     example = located(series, table.index[0])[1]
     frequency = "annual" if grain_of(example) is Grain.YEAR else frequency_of(table)
@@ -123,7 +81,7 @@ def read_grid(
     return Monthly(
         wide,
         frequency,
-        layout_text(series),
+        layout_text(series) + f", {zeros:,} dashes as zeros" * bool(zeros),
         names_of(series, described),
         described,
         cells.passed_over,
@@ -145,8 +103,8 @@ def layout_text(series: Series) -> str:
     return ", ".join(filter(None, parts))
 
 
-def dated_values(series: Series, source: Source) -> pd.DataFrame:
-    """`series, day, month, value`, under the number of each cell."""
+def dated_values(series: Series, source: Source) -> tuple[pd.DataFrame, int]:
+    """`series, day, month, value` under each cell's number, and how many dashes are zeros."""
     cells, grid = series.cells, series.cells.grid
     at = np.flatnonzero(cells.dates >= 0)
     local, used = pd.factorize(cells.dates.ravel()[at])
@@ -161,6 +119,15 @@ def dated_values(series: Series, source: Source) -> pd.DataFrame:
     except ValueError as error:
         raise grid.error(str(error)) from None
     months = days.astype("datetime64[D]").astype("datetime64[M]").astype(int)
+    # Years that each end with their period 4 count quarters.
+    steps = np.diff(np.unique(months))
+    if (
+        (months % YEAR < 4).all()
+        and set(steps) == {1, YEAR - 3}
+        and len(steps) == len(months) - 1 > 4
+    ):
+        months += 2 * (months % YEAR + 1)
+        days = months.astype("datetime64[M]").astype("datetime64[D]").astype(int)
     table = pd.DataFrame(
         {"series": series.ids.codes[at], "day": days[local], "month": months[local]}, at
     )
@@ -172,7 +139,9 @@ def dated_values(series: Series, source: Source) -> pd.DataFrame:
     except BadNumber as bad:
         name, date, row = located(series, at[bad.position])
         raise grid.error(f"series '{name}', {date}: {bad}", row) from None
-    return with_dashes_as_zeros(table, grid.numbers.dashes[codes])
+    zeros = zero_dashes(table, grid.numbers.dashes[codes])
+    table.loc[zeros, "value"] = 0.0
+    return table, len(zeros)
 
 
 def located(series: Series, cell: int) -> tuple[str, str, int]:
@@ -186,11 +155,11 @@ def located(series: Series, cell: int) -> tuple[str, str, int]:
     )
 
 
-def with_dashes_as_zeros(table: pd.DataFrame, is_dash: Bools) -> pd.DataFrame:
+def zero_dashes(table: pd.DataFrame, is_dash: Bools) -> pd.Index:
     """Publishers write a dash for nothing at all, and others for a value that they lack. It is
-    zero where its series is a usual step or two from zero, and has begun and not ended."""
+    zero in a series that reaches zero, while that is a usual step or two away."""
     if not is_dash.any():
-        return table
+        return table.index[:0]
     own = table.assign(dash=is_dash)[table["series"].isin(table["series"][is_dash])]
     own = own.sort_values(["series", "day"])
     values = own.groupby("series")["value"]
@@ -209,8 +178,7 @@ def with_dashes_as_zeros(table: pd.DataFrame, is_dash: Bools) -> pd.DataFrame:
         & (values.transform("count") >= FEWEST_STEPS)
         & (after.notna() | (to_come <= LAST_ZEROS))
     )
-    table.loc[own.index[is_zero], "value"] = 0.0
-    return table
+    return own.index[is_zero & (values.transform("min") <= 0) & (values.transform("max") >= 0)]
 
 
 def check_span(known: pd.DataFrame, series: Series) -> None:
@@ -262,6 +230,7 @@ def without_repeats(table: pd.DataFrame, period: str, series: Series) -> pd.Data
         names, dates, rows = zip(*(located(series, cell) for cell in same[:10]), strict=True)
         raise series.cells.grid.error(
             f"series '{names[0]}' has different values for {dates[0]}, in rows "
-            f"{listing(row + 1 for row in rows)}, and no label tells them apart. Keep one of them."
+            f"{listing(series.cells.grid.first_row + row + 1 for row in rows)}, and no label tells "
+            "them apart. Keep one of them."
         )
     return table.drop_duplicates(["series", period])

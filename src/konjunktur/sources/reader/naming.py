@@ -13,6 +13,7 @@ from konjunktur.arrays import Bools, Ints
 from konjunktur.errors import listing
 from konjunktur.sources.keys import match_keys
 from konjunktur.sources.reader.cells import COLUMNS, JOINT, ROWS, Cells, Label, fits
+from konjunktur.sources.reader.dates import read_date
 from konjunktur.sources.reader.grid import plain
 from konjunktur.sources.reader.timeline import DATE_NAME
 from konjunktur.study.inputs import Source
@@ -21,19 +22,22 @@ from konjunktur.study.inputs import Source
 ID_NAMES = [
     r"id|unique id|item id|cdid|idbank",
     r"(?!.*(flag|status|footnote|unit))(.* )?(code|key|schlüssel|kennziffer|ags\d*|ars|fips)",
-    r"(?!source)(.* )?id|series|geo|ref area|region|kreis|gebiet|country|county",
+    r"(?!source|uom|scalar)(.* )?id|series|geo|ref area|region|kreis|gebiet|country|county",
 ]
 NAME_NAMES = r"(.* )?(name|label|bezeichnung|title)"
 VALUE_NAMES = r"value|y|obs value|wert|target"
 NO_SERIES = (
-    r"(obs )?(flag|status)s?|conf status|notes?|comments?|footnotes?|year|jahr|month|monat"
+    r"(.* )?(flag|status|footnote)s?( codes?)?|notes?|comments?|year|jahr|month|monat"
     r"|quarter|quartal"
 )
 # The titles of header rows that say something about a series, and the words of units and measures.
-ATTRIBUTES = r".*:|.*\b(pre)?(unit|einheit|frequency|release|notes?|source|start|end|obs|type)\b.*"
+ATTRIBUTES = (
+    r".*:|.*\b(pre)?(unit|einheit|frequency|release|notes?|source"
+    r"|start|end|obs|type|stand|update|dimension|de[cz]imal\w*)\b.*"
+)
 UNITS = (
     r"\W*(in )?\W*(%|per ?cent|prozent|number|anzahl|persons|personen|thousands?|1,? ?000"
-    r"|\d{4} ?= ?100)\W*"
+    r"|thous\w*|mio|eur|usd|\d{4} ?= ?100)\W*"
 )
 MEASURES = (
     r".*(unit|einheit|measure|adjust|bereinig|%|per ?cent|prozent|anzahl|quote|index|change"
@@ -59,10 +63,16 @@ def series_of(cells: Cells, source: Source, known_ids: list[str]) -> Series:
     titles = given_keys(cells, source.id_column)
     if not titles and (key := row_key(cells, known_ids)):
         titles = [key.titles[-1]]
-    cells = value_columns(
-        cells, [cells.label(title) for title in titles], source.value_column
-    ).finest()
+    every = value_columns(cells, [cells.label(title) for title in titles], source.value_column)
+    cells = every.finest()
     keys = [cells.label(title) for title in titles] or heading_key(cells)
+    if (
+        titles
+        and (
+            lost := every.label(titles[0]).texts.categories.difference(keys[0].texts.categories)
+        ).size
+    ):
+        cells = cells.passing_over(f"the series {listing(lost)}, which have no others")
     keys += further_keys(cells, keys, is_open=not titles)
     return Series(cells, ids_of(cells, keys), keys)
 
@@ -79,6 +89,7 @@ def without_row_numbers(cells: Cells) -> Cells:
     After a filter they have gaps."""
     for label in cells.along(ROWS)[:3]:
         is_unnamed = label.is_called(r"column 1|unnamed: \d.*") or label.title == "_id"
+        is_unnamed |= label.title == "ID" and cells.is_down and label.distinct == len(label.codes)
         if (
             label.column is None
             or len(cells.along(ROWS)) < 2
@@ -184,6 +195,8 @@ def value_columns(cells: Cells, keys: list[Label], name: str | None) -> Cells:
         chosen = next(
             filter(np.any, [is_value & (is_value.cumsum() == 1), filled & varying, filled]), chosen
         )
+    elif is_value.any() and not name:  # A long table of one series has its codes beside it.
+        chosen = is_value | (np.ptp(cells.values, axis=0) > 0)
     names = np.array(cells.column_names())
     if is_long and chosen.sum() > 1:
         choices = "".join(
@@ -213,7 +226,8 @@ def heading_key(cells: Cells) -> list[Label]:
     """The row of headings that tells most columns apart, and is no unit or other attribute."""
 
     def fitness(label: Label) -> tuple[int, ...]:
-        is_plain = not (label.is_called(ATTRIBUTES) or fits(label, UNITS).all())
+        is_plain = not (label.is_called(ATTRIBUTES) or fits(label, UNITS).mean() >= 1 / 2)
+        is_plain &= not any(map(read_date, label.texts.categories[:3]))
         is_code = not label.texts.categories.str.contains(" ").any()
         is_titled = not label.is_called(r"row \d+")
         is_id = label.is_called("|".join([*ID_NAMES, DATE_NAME]))
@@ -315,7 +329,7 @@ def further_keys(cells: Cells, keys: list[Label], is_open: bool) -> list[Label]:
         )
         best = next(
             (
-                max(each, key=each.__getitem__)
+                max(each, key=lambda x: (each[x], len(x.texts.categories[0])))
                 for each in splits
                 if max(each.values(), default=0) > clash.nunique()
             ),
@@ -403,21 +417,32 @@ def names_of(series: Series, described: pd.DataFrame) -> dict[str, str]:
     if not series.keys:
         return {}
     axis = series.keys[0].axis
-    labels = [x for x in series.cells.along(axis) if x.title in described and x.title not in keys]
-    found = [label for label in labels if label.is_called(NAME_NAMES)]
-    are_codes = ids.str.fullmatch(r"[A-Z\d_.-]+").all()
-    if not found and are_codes:
-        found = [
-            label
-            for label in labels
-            if label.distinct
-            >= series.keys[0].distinct * (NAMESAKES if len(ids) > MOST_CODES else 1)
-            and label.texts.categories.str.contains(r"[a-z]{2}").any()
-            and not (label.is_called(ATTRIBUTES) or fits(label, UNITS).all())
-            and (label.distinct > 1 or label.axis == COLUMNS or ids.str.isdecimal().all())
-        ]
+    key, along = series.keys[0], series.cells.along(axis)
+    are_codes = ids.str.fullmatch(r"[A-Z\d_.-]+").all() or (
+        key.distinct > 1 and key.is_called(ID_NAMES[1])
+    )
+
+    def is_name(label: Label) -> bool:
+        if label.distinct < key.distinct * (NAMESAKES if len(ids) > MOST_CODES else 1):
+            return False
+        is_beside = (
+            label.distinct > 1 or axis == COLUMNS or along.index(label) == along.index(key) + 1
+        )
+        is_words = label.texts.categories.str.contains(r"[a-z]{2}").any()
+        is_attribute = label.is_called(ATTRIBUTES) or fits(label, UNITS).all()
+        return is_beside and (
+            label.is_called(NAME_NAMES) or (are_codes and is_words and not is_attribute)
+        )
+
+    found = [x for x in along if x.title in described and x.title not in keys and is_name(x)]
     if not found:
         return {}
+    found.sort(
+        key=lambda x: (
+            not x.is_called(NAME_NAMES),
+            x is not along[(along.index(key) + 1) % len(along)],
+        )
+    )
     names = (
         described[[found[0].title, *keys[1:]]].agg(JOINT.join, axis=1)
         if keys[1:]

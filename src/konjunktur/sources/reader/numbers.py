@@ -10,8 +10,10 @@ from konjunktur.arrays import Bools, Floats, Ints
 from konjunktur.sources.reader.dates import read_date
 
 MISSING = r"(?i)|\.+|…|[-–—−]+|x|/|:( ?[a-z]{1,3})?|#?n/?a|#nv|n\.a\.|nan|nat|null|none"
-# Eurostat's flags, such as b for a break and p for provisional. "bn" and "m" would be multiples.
-FLAGS = r"(\s+[bcdefiprsuz]{1,3}|\s*[pr]|\s*\([a-zA-Z]\)|\s*\*+|\s*[%€])$"
+# Publishers' marks of a value that is withheld, such as (n), [x] or -(9).
+MISSING += r"|\([a-z]{1,2}\)|\[[a-z]{1,3}\]|-\(\d+\)|[!#*~]|(?-i:F)"
+# Flags, such as Eurostat's b for a break and Canada's grades. "bn" and "m" would be multiples.
+FLAGS = r"(\s+[bcdefiprsuz]{1,3}|\s*[prA-E]|\s*\[[a-z]\]|\s*\([a-zA-Z]\)|\s*\*+|\s*[%€])$"
 WITH_POINT = r"[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?"
 WITH_COMMA = r"[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)([eE][+-]?\d{1,2})?"
 
@@ -30,7 +32,7 @@ class Numbers:
 
     cells: Ints
     texts: pd.Series
-    stored: Floats
+    stored: Floats  # for each text, the number that a workbook holds, else NaN
     delimiter: str
 
     @cached_property
@@ -68,8 +70,8 @@ class Numbers:
 
     @cached_property
     def measured(self) -> Bools:
-        """The numbers that are no code: they have a sign, a mark or a flag."""
-        return self.numeric & ~self.texts.str.fullmatch(r"\d+").to_numpy()
+        """The numbers that are no code: they have a sign, a mark or a unit."""
+        return self.numeric & ~self.texts.str.fullmatch(r"\d+[A-E]?").to_numpy()
 
     def are_values(self, codes: Ints) -> Bools:
         """By column: partly numbers, so that mistyped cells are an error and make no labels."""

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Bools, Ints
+from konjunktur.errors import UserError
 from konjunktur.sources.reader.dates import (
     from_excel_serial,
     grain_of,
@@ -59,9 +60,9 @@ class Timeline:
         is_whole = self.years is None and self.crossing_years is None
         return self.read(cell) if is_whole or read_date(cell) else f"{year} {cell}".strip()
 
-    def dates(self, grid: Grid, codes: Ints, line: int) -> pd.Categorical:
+    def dates(self, grid: Grid, codes: Ints) -> pd.Categorical:
         """One a place. A year that is written once holds until the next."""
-        own = codes[:, line if self.years is None else self.years]
+        own = codes[:, self.line if self.years is None else self.years]
         local, cells = pd.factorize(own)
         stated = [stated_year(text) for text in grid.words[cells]]
         years = pd.Series(np.array(stated, dtype=float)[local]).ffill().fillna(0).astype(int)
@@ -71,7 +72,7 @@ class Timeline:
         )[local] & (self.years is not None)
         parts = pd.DataFrame(
             {
-                "cell": codes[:, line],
+                "cell": codes[:, self.line],
                 "year": years,
                 "wrong": np.where(mistyped, own, 0),
                 "blank": own == 0,
@@ -254,6 +255,10 @@ def is_period(text: str) -> bool:
     return bool(grain_of(text) or part_of_year(text))
 
 
+class NoPeriods(UserError):
+    """A sheet is no table of months or quarters, such as one of notes."""
+
+
 def find_timeline(grid: Grid, heading: str | None = None, takes_years: bool = False) -> Timeline:
     down, across = searches = Search(grid, True, heading), Search(grid, False, heading)
     found = [
@@ -264,7 +269,7 @@ def find_timeline(grid: Grid, heading: str | None = None, takes_years: bool = Fa
     if found:
         return max(found, key=lambda scored: scored[0])[1]
     if heading and not down.headed(down.date_name):
-        raise grid.error(f"there is no column '{heading}'.")
+        raise NoPeriods(f"{grid.source}: there is no column '{heading}'.")
     if timeline := across.named_dates() or replace(down, fewest=1).whole_dates():
         return timeline
     for each in searches:
@@ -272,8 +277,9 @@ def find_timeline(grid: Grid, heading: str | None = None, takes_years: bool = Fa
             if each.mostly(line, year_of) and takes_years:
                 return Timeline(each.is_down, line)
             if each.mostly(line, year_of) and len(texts) > 2:
-                raise grid.error(too_coarse("annual"))
-    raise grid.error(
-        "no row or column of months or quarters was found. They may look like 2021-05, "
+                raise NoPeriods(grid.error(too_coarse("annual")).message)
+    raise NoPeriods(
+        f"{grid.source}: no row or column of months or quarters was found. They may look like "
+        "2021-05, "
         "01.05.2021, 2021M05, May 2021 or 2021-Q2."
     )

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import threading
@@ -8,12 +9,17 @@ import pytest
 from hypothesis import settings
 
 os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
+# Many tests start the command, which would otherwise compile its source each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Two tests run at a time, and a library's threads would only wait for each other.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from support import MIRROR, ROOT
 
 os.environ["KONJUNKTUR_DATA_MIRROR"] = str(MIRROR)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import forked
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,6 +137,12 @@ def write_study(folder, values, series=None, name="study.yml", **settings):
 
 
 def command(folder, *arguments, program=KONJUNKTUR, **environment):
+    if (
+        forked.AVAILABLE
+        and program[1:] in (["-m", "konjunktur"], ["-m", "kedro"])
+        and not environment
+    ):
+        return forked.run_module(folder, program[2], *map(str, arguments))
     return subprocess.run(
         [*program, *map(str, arguments)],
         cwd=folder,

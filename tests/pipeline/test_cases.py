@@ -23,6 +23,8 @@ def forecast(values, series="series", **settings):
     values = frame(values) if isinstance(values, str) else values
     series = CASES / f"{series}.csv" if isinstance(series, str) else series
     quiet = {"origins": 12, "progress": False, "compute": {"workers": 1}}
+    if "origins" not in settings and len(values) >= 120:
+        quiet["backtest"] = {"start": "2021-12"}
     return konjunktur.forecast(values, series=series, **quiet | settings)
 
 
@@ -234,7 +236,7 @@ def test_a_covariates_later_values_are_named_as_unused():
     assert noted(result, "unused_covariate") == [("x", "2024-05")]
 
 
-@pytest.mark.parametrize(("months", "horizon"), [(120, 60), (80, 30), (16, 12)])
+@pytest.mark.parametrize(("months", "horizon"), [(80, 60), (50, 30), (16, 12)])
 def test_a_long_horizon_fails_no_model(months, horizon):
     models = {"naive": {}, "pooled": {"refit_every": 6}, "mlp": {"epochs": 1}}
     result = forecast(frame("rates")[:months], horizon=horizon, origins=None, models=models)

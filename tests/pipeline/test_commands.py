@@ -19,6 +19,7 @@ def test_forecast_says_what_it_read_and_leaves_a_study_that_reruns(tmp_path):
     VALUES.to_csv(tmp_path / "Rates ${x}.csv", sep=";", decimal=",")
     series_table(VALUES.index).to_csv(tmp_path / "series.csv", index=False)
     options = "--series", "series.csv", "--horizon", 2, "--origins", 5, "--out", "out"
+    options += "--set", "backtest.start=2016-12"
     run = command(tmp_path, "forecast", "Rates ${x}.csv", *options)
     assert (run.returncode, run.stderr) == (0, "")
     assert "10 series, 2012-01 to 2017-06 (months across" in run.stdout
@@ -133,7 +134,7 @@ def test_the_installed_package_runs_in_an_empty_folder(project, tmp_path, source
     script = "import konjunktur.runtime.locations as at; print(at.CONF)"
     where = command(empty, program=[sys.executable, "-c", script], PYTHONPATH=str(site))
     assert where.stdout.startswith(str(site))
-    quick = "--set", "models={naive: }", "--set", "reconcile={}"
+    quick = "--set", "models={naive: }", "--set", "reconcile={}", "--set", "backtest.every=24"
     run = command(
         empty, "run", *quick, program=[str(site / "bin/konjunktur")], PYTHONPATH=str(site)
     )

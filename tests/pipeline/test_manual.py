@@ -43,6 +43,9 @@ def folder(project):
             "backtest": {"origins": 2, "start": "2100-01"},
         }
         light |= {"clusterings": {}, "reconcile": {}, "ensemble": {}, "compute": {"workers": 1}}
+        if name != "us_spf":
+            study["data"]["start"] = "2007-01" if name == "us_industries" else "2018-06"
+            light |= {"covariates": {}, "map": None}
         path.write_text(yaml.safe_dump({name: study | light}))
 
     values = wide(simulated(3, 44))
@@ -70,7 +73,7 @@ def test_a_command_runs(folder, line):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.stem)
 def test_a_pages_examples_run(folder, page):
-    script = "\n".join(blocks(page, "python"))
+    script = "\n".join(blocks(page, "python")).replace("(rates, ", "(rates[-40:], ")
     if not MIRROR.is_dir():
         script = script.replace("de_kreise", "us_industries")
     run = command(folder, program=[sys.executable, "-c", script])

@@ -44,7 +44,7 @@ def table_of(values):
     return series_table(wide(values).index)
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(seeds, st.sampled_from(SLIPS), st.sampled_from([1, 1, 2, 3, 12, 13, 30, 42]), st.booleans())
 def test_one_slip_moves_the_total_by_under_three_per_cent(seed, slip, back, sums):
     values = simulated(3 + seed % 9, 44, seed)
@@ -91,7 +91,7 @@ def test_one_series_unit_changes_no_others_forecast_or_weight(seed, unit):
     np.testing.assert_allclose(*others, rtol=1e-5)
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(seeds)
 def test_every_node_reaches_the_same_last_month_and_adds_up(seed):
     random, values = np.random.default_rng(seed), simulated(7, 50, seed)

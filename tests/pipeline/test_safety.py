@@ -102,7 +102,7 @@ def test_a_signal_stops_the_workers_too(tmp_path, name):
         raise
     assert name == "SIGKILL" or (run.returncode, errors.strip()) == (1, "Aborted!")
     assert len(workers) >= 2
-    alive = psutil.wait_procs(workers, timeout=3)[1]
+    alive = psutil.wait_procs(workers, timeout=1)[1]
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in alive)
 
 

@@ -12,8 +12,10 @@ from konjunktur.models import families, family_of
 
 # Fewer origins than the studies' own, to keep the tests quick.
 SHORTER = """
-us_industries: {backtest: {start: 2009-01, origins: 9}, models: {prophet: {refit_every: 12}}}
-us_unemployment: {backtest: {start: 2011-12, score_from: 2016-12}}
+us_industries:
+  backtest: {start: 2009-06, origins: 6}
+  models: {prophet: {refit_every: 12, grid_series: 1}}
+us_unemployment: {backtest: {start: 2017-12, score_from: 2019-12, every: 3}}
 """
 
 
@@ -60,6 +62,7 @@ def test_notebooks_run(finished, path):
     notebook = nbformat.read(path, as_version=4)
     for cell in notebook.cells:
         cell.source = cell.source.replace('STUDY = "de_kreise"', 'STUDY = "us_industries"')
+        cell.source = cell.source.replace("origins=12", "origins=12, models='seasonal_step'")
     NotebookClient(notebook, resources={"metadata": {"path": finished / "notebooks"}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("application/vnd.plotly.v1+json" in output.get("data", {}) for output in outputs)

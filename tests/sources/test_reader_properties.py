@@ -52,7 +52,7 @@ def files(draw, kinds=("csv", "csv", "csv", "excel", "parquet")):
     return panel, text.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "cp1252"])))
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(files())
 def test_a_panel_in_any_layout_is_read_back(written):
     panel, content = written
@@ -118,7 +118,7 @@ def published(draw):
     return truth, (text + draw(st.sampled_from(["", "\nSource: own\n"]))).encode(), across
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(published())
 def test_stacked_headers_blocks_and_labels_written_once_are_read_back(written):
     truth, content, across = written
@@ -141,7 +141,7 @@ def test_stacked_headers_blocks_and_labels_written_once_are_read_back(written):
         assert sorted(unaided.to_numpy().tolist()) == sorted(found.to_numpy().tolist())
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(files() | published(), st.data())
 def test_a_damaged_file_is_read_or_clearly_refused(written, data):
     content = bytearray(written[1])

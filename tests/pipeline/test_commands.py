@@ -140,3 +140,11 @@ def test_the_installed_package_runs_in_an_empty_folder(project, tmp_path, source
     )
     assert (run.returncode, run.stderr) == (0, "")
     assert len(list(empty.glob("data/08_reporting/us_*/report.html"))) == 2
+
+
+def test_series_in_other_units_are_printed_with_their_own_digits(tmp_path):
+    rates = pd.DataFrame({"small": VALUES.iloc[0] / 100, "large": VALUES.iloc[1] * 10_000})
+    rates.to_csv(tmp_path / "mixed.csv")
+    printed = command(tmp_path, "forecast", "mixed.csv", "--models", "naive").stdout
+    assert re.search(rf"small +{rates['small'].iloc[-1]:.3f} ", printed)
+    assert re.search(rf"large +{rates['large'].iloc[-1]:,.0f} ", printed)

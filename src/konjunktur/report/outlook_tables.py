@@ -37,7 +37,7 @@ def headline(results: StudyResults, say: Words) -> TextTable:
                 *[say.between(row["lo_95"], row["hi_95"])] * (not has_counts),
                 say.signed(change),
                 say.plain(row["adjusted"]),
-                say.percent(row["p_rise"]),
+                say.chance(row["p_rise"]),
                 *([say.whole(row["count"])] if has_counts else []),
             ]
             for row, change in zip(rows.to_dict("records"), on_the_year, strict=True)

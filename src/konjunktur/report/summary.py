@@ -62,27 +62,21 @@ def print_summary(
 
 
 def print_forecasts(rows: pd.DataFrame, first_column: str, say: Words) -> None:
+    """Each series gets its own digits: without a total, they may have any units."""
     has_counts = "count" in rows
-    print_table(
-        [
-            label(first_column),
-            "Forecast",
-            "80% interval",
-            "95% interval",
-            "Adjusted",
-            "Rise",
-            *["Count"] * has_counts,
-        ],
-        [
-            [
-                row[first_column],
-                say.value(row["forecast"]),
-                say.between(row["lo_80"], row["hi_80"]),
-                say.between(row["lo_95"], row["hi_95"]),
-                say.plain(row["adjusted"]),
-                say.percent(row["p_rise"]),
-                *([say.whole(row["count"])] if has_counts else []),
-            ]
-            for row in rows.to_dict("records")
-        ],
-    )
+    sizes = rows.groupby("id")["forecast"].median().abs()
+
+    def cells(row: dict[Any, Any]) -> list[str]:
+        own = replace(say, decimals=suitable_decimals(sizes[row["id"]]))
+        return [
+            row[first_column],
+            own.value(row["forecast"]),
+            own.between(row["lo_80"], row["hi_80"]),
+            own.between(row["lo_95"], row["hi_95"]),
+            own.plain(row["adjusted"]),
+            own.chance(row["p_rise"]),
+            *([own.whole(row["count"])] if has_counts else []),
+        ]
+
+    headings = [label(first_column), "Forecast", "80% interval", "95% interval", "Adjusted", "Rise"]
+    print_table(headings + ["Count"] * has_counts, [*map(cells, rows.to_dict("records"))])

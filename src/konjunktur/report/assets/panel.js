@@ -12,7 +12,7 @@ const MEASURES = {
   latest: { name: periodName(data.lastPeriod), format: plain },
   forecast: { name: say("Forecast"), format: plain },
   adjusted_change: { name: say("Change, seasonally adjusted"), format: signed },
-  p_rise: { name: say("Chance of a rise"), format: percent },
+  p_rise: { name: say("Chance of a rise"), format: chance },
   change: { name: say("Change, with the season"), format: signed },
   change_on_year: { name: say("On the year"), format: signed },
   past_error: { name: say("Past miss, {ahead}", { ahead: data.allAhead }), format: plain },

@@ -20,7 +20,12 @@ function number(value, digits = data.decimals, signed = false) {
 const plain = (value) => number(value);
 const signed = (value) => number(value, data.decimals, true);
 const whole = (value) => number(value, 0);
-const percent = (value) => (Number.isFinite(value) ? say("{number}%", { number: whole(value) }) : "–");
+// Past errors cannot tell the last per cent.
+function chance(value) {
+  if (!Number.isFinite(value)) return "–";
+  const side = value < 0.5 ? "< " : value >= 99.5 ? "> " : "";
+  return side + say("{number}%", { number: whole(Math.min(Math.max(value, 1), 99)) });
+}
 const withUnit = (value) => (data.unit === "%" ? say("{number}%", { number: plain(value) }) : `${plain(value)} ${data.unit}`.trim());
 const between = (low, high, format = plain) => say("{low} to {high}", { low: format(low), high: format(high) });
 const periodName = (period) => data.periods[period][1];

@@ -81,7 +81,7 @@ def read_table(
     return Monthly(
         wide,
         frequency,
-        layout_text(series) + f", {zeros:,} dashes as zeros" * bool(zeros),
+        layout_text(series, frequency) + f", {zeros:,} dashes as zeros" * bool(zeros),
         names_of(series, described),
         described,
         cells.passed_over,
@@ -90,13 +90,14 @@ def read_table(
     )
 
 
-def layout_text(series: Series) -> str:
+def layout_text(series: Series, frequency: str) -> str:
     cells, keys = series.cells, [f"'{key.title}'" for key in series.keys if key.axis == ROWS]
     along, crossed = ("down", "across") if cells.is_down else ("across", "down")
+    dates = {"monthly": "months", "quarterly": "quarters"}.get(frequency, "dates")
     parts = [
         "long"
         if cells.measure
-        else f"years {crossed} and " * cells.is_calendar + f"months {along}",
+        else f"years {crossed} and " * cells.is_calendar + f"{dates} {along}",
         f"ids in {listing(keys)}" * bool(keys),
         f"values in '{cells.measure}'" * bool(cells.measure),
     ]

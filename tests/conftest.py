@@ -11,7 +11,7 @@ from hypothesis import settings
 os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
 # Many tests start the command, which would otherwise compile its source each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# Two tests run at a time, and a library's threads would only wait for each other.
+# Tests run side by side, and a library's threads would only wait for each other.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from support import MIRROR, ROOT

@@ -118,6 +118,8 @@ def study_settings(folder, values, series=None, data=(), **settings):
         data["series"] = "series.csv"
     models = {"naive": {}, "seasonal_step": {}, "sarima": {}, "pooled": {}}
     defaults = {"models": models, "backtest": {"origins": 6}, "compute": {"workers": 1}}
+    if values.shape[1] >= 48:
+        defaults["backtest"]["start"] = values.columns[-16]
     return {"data": data, **defaults, **settings}
 
 

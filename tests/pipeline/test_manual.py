@@ -46,13 +46,17 @@ def folder(project):
         if name != "us_spf":
             study["data"]["start"] = "2007-01" if name == "us_industries" else "2018-06"
             light |= {"covariates": {}, "map": None}
+        if name == "de_kreise":  # Six commands run it. The comparison reads its real file.
+            light |= {"data": {"file": "kreise.csv"}, "report": {}}
         path.write_text(yaml.safe_dump({name: study | light}))
 
     values = wide(simulated(3, 44))
     for name in ("rates.csv", "my_file.csv"):
         values.to_csv(project / name)
     values.to_excel(project / "rates.xlsx")
-    values.set_axis(["01001", "01002", "09162"]).to_excel(project / "newer.xlsx", index_label="id")
+    kreise = values.set_axis(["01001", "01002", "09162"])
+    kreise.to_csv(project / "kreise.csv", index_label="id")
+    kreise.to_excel(project / "newer.xlsx", index_label="id")
     series_table(values.index).to_csv(project / "regions.csv", index=False)
     long = values.stack().rename_axis(["geo", "TIME_PERIOD"]).rename("OBS_VALUE").reset_index()
     kinds = pd.DataFrame({"s_adj": ["Unadjusted data", "Trend"], "unit": "Percentage of the force"})

@@ -11,6 +11,7 @@ import psutil
 import pytest
 from support import KONJUNKTUR, Output, command, kedro, simulated, wide, write_study
 
+from konjunktur.project import session
 from konjunktur.runtime.claims import PARTIAL, claim
 
 VALUES = wide(simulated(4, 60))
@@ -77,6 +78,12 @@ def test_two_runs_at_once_do_not_mix(tmp_path):
         pd.read_parquet(p) for p in tmp_path.glob("data/07*/trial/backtest.parquet/*/*.parquet")
     ]
     assert sorted(v[["forecast", "actual"]].gt(500).mean(axis=None) for v in versions) == [0, 1]
+
+
+def test_runs_that_start_in_one_millisecond_get_two_versions(tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "generate_timestamp", iter(["noon", "noon", "later"]).__next__)
+    with claim(tmp_path, "run") as first, claim(tmp_path, "run") as second:
+        assert [session.own_version(each) for each in (first, second)] == ["noon", "later"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")

@@ -27,17 +27,17 @@ class Pruned(NamedTuple):
 
 
 @contextmanager
-def pruning_held_off(data: Path) -> Iterator[None]:
-    """For the length of a run, which may load any version."""
+def pruning_held_off(data: Path) -> Iterator[Path]:
+    """For the length of a run, which may load any version. It gives the run's claim."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(claim(data, RUN))
+            claimed = stack.enter_context(claim(data, RUN))
         except OSError as error:
             raise UserError(f"Cannot write to {data}: {error.strerror}.") from None
         sweep(data, RUN)
         while sweep(data, PRUNE):
             time.sleep(WAIT_SECONDS)
-        yield
+        yield claimed
 
 
 def prune(data: Path, keep: int) -> Pruned:

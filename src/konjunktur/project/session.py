@@ -81,12 +81,21 @@ class StudySession(KedroSession):
             if each not in homes:
                 raise UserError(f"There is no node or dataset '{each}'. {suggestion(each, homes)}")
         names = names or sorted({homes[each] for each in wanted}) or ["__default__"]
-        with sigterm_as_interrupt(), pruning_held_off(self.context.project_path / "data"):
+        with sigterm_as_interrupt(), pruning_held_off(self.context.project_path / "data") as claim:
+            self._store["session_id"] = self.session_id = own_version(claim)
             return super().run(pipeline_names=self.without_default(names), **options)
 
     def without_default(self, names: list[str]) -> list[str]:
         defaults = [name for name, study in self.context.studies.items() if study.by_default]
         return [each for name in names for each in (defaults if name == "__default__" else [name])]
+
+
+def own_version(claim: Path) -> str:
+    """A timestamp that no other run in the folder has, though it starts in the same millisecond."""
+    while True:
+        (claim / (version := generate_timestamp())).mkdir(parents=True, exist_ok=True)
+        if len(list(claim.parent.glob(f".*/{version}"))) == 1:
+            return version
 
 
 def selectable_names(pipeline: Pipeline) -> set[str]:

@@ -11,8 +11,8 @@ from hypothesis import settings
 os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
 # Many tests start the command, which would otherwise compile its source each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# Tests run side by side, and a library's threads would only wait for each other.
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Tests run side by side, so each gets one core unless it asks for workers.
+os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
 
 from support import MIRROR, ROOT
 

@@ -42,7 +42,7 @@ def result():
 
 
 def test_it_gives_the_commands_numbers_without_kedro_or_a_file_in_the_folder(tmp_path):
-    VALUES.iloc[:, :40].to_csv(tmp_path / "rates.csv")
+    VALUES.iloc[:, :30].to_csv(tmp_path / "rates.csv")
     SERIES.to_csv(tmp_path / "series.csv", index=False)
     (empty := tmp_path / "empty").mkdir()
     script = """

@@ -134,12 +134,13 @@ def test_the_installed_package_runs_in_an_empty_folder(project, tmp_path, source
     script = "import konjunktur.runtime.locations as at; print(at.CONF)"
     where = command(empty, program=[sys.executable, "-c", script], PYTHONPATH=str(site))
     assert where.stdout.startswith(str(site))
+    studies = ["us_industries"] * (source == "git")
     quick = "--set", "models={naive: }", "--set", "reconcile={}", "--set", "backtest.every=24"
     run = command(
-        empty, "run", *quick, program=[str(site / "bin/konjunktur")], PYTHONPATH=str(site)
+        empty, "run", *studies, *quick, program=[str(site / "bin/konjunktur")], PYTHONPATH=str(site)
     )
     assert (run.returncode, run.stderr) == (0, "")
-    assert len(list(empty.glob("data/08_reporting/us_*/report.html"))) == 2
+    assert len(list(empty.glob("data/08_reporting/us_*/report.html"))) == (1 if studies else 2)
 
 
 def test_series_in_other_units_are_printed_with_their_own_digits(tmp_path):

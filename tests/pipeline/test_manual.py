@@ -12,7 +12,9 @@ from support import KONJUNKTUR, MIRROR, ROOT, command, series_table, simulated, 
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PROGRAMS = {"konjunktur": KONJUNKTUR, "kedro": [sys.executable, "-m", "kedro"]}
-DOWNLOADING = re.compile("de_kreise|us_states|us_spf|us_inflation|benchmarks/")
+# The comparison reads the real Kreise, which is enough.
+MADE_UP = "de_kreise", "before_the_scored_origins"
+DOWNLOADING = re.compile("de_kreise_comparison|us_states|us_spf|us_inflation")
 
 
 def blocks(page, language):
@@ -46,7 +48,7 @@ def folder(project):
         if name != "us_spf":
             study["data"]["start"] = "2007-01" if name == "us_industries" else "2018-06"
             light |= {"covariates": {}, "map": None}
-        if name == "de_kreise":  # Six commands run it. The comparison reads its real file.
+        if name in MADE_UP:
             light |= {"data": {"file": "kreise.csv"}, "report": {}}
         path.write_text(yaml.safe_dump({name: study | light}))
 
@@ -78,7 +80,5 @@ def test_a_command_runs(folder, line):
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.stem)
 def test_a_pages_examples_run(folder, page):
     script = "\n".join(blocks(page, "python")).replace("(rates, ", "(rates[-40:], ")
-    if not MIRROR.is_dir():
-        script = script.replace("de_kreise", "us_industries")
     run = command(folder, program=[sys.executable, "-c", script])
     assert (run.returncode, run.stderr) == (0, "")

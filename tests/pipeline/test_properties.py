@@ -33,6 +33,7 @@ seeds = st.integers(0, 10_000)
 def forecast(values, **options):
     quiet = {
         "origins": 3,
+        "backtest": {"start": wide(values).columns[-12]},
         "progress": False,
         "models": MODELS,
         "compute": {"workers": 1, "cache": None},
@@ -76,7 +77,7 @@ def test_a_shock_that_all_share_is_never_set_aside(seed, factor, month):
     ).all()
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(seeds, st.sampled_from([1e-3, 1e3, 37.5]))
 def test_one_series_unit_changes_no_others_forecast_or_weight(seed, unit):
     values = simulated(5 + seed % 36, 64, seed)

@@ -14,7 +14,15 @@ from konjunktur.project.datasets import AtomicDataset
 from konjunktur.sources.raw import Publishers, Raw
 
 
-class RawDataset(AbstractDataset):
+class ReadOnlyDataset(AbstractDataset):
+    def save(self, data: Any) -> None:
+        raise DatasetError("It is read-only.")
+
+    def _exists(self) -> bool:
+        return True
+
+
+class RawDataset(ReadOnlyDataset):
     """A study's input files. They are read once a run and never versioned; the panel is."""
 
     def __init__(
@@ -31,12 +39,6 @@ class RawDataset(AbstractDataset):
 
     def load(self) -> Raw:
         return self.raw
-
-    def save(self, data: Raw) -> None:
-        raise DatasetError("Raw inputs are read-only.")
-
-    def _exists(self) -> bool:
-        return True
 
     def _describe(self) -> dict[str, Any]:
         return {}
@@ -56,7 +58,7 @@ class LiveDataset(RawDataset):
         return Live(FredClient(self.api_key.get_secret_value(), **self.client), self.pace)
 
 
-class ArchiveDataset(AbstractDataset):
+class ArchiveDataset(ReadOnlyDataset):
     """The editions beside the published files. Publishing files a new one."""
 
     def __init__(self, folder: Path, metadata: Any = None) -> None:
@@ -64,12 +66,6 @@ class ArchiveDataset(AbstractDataset):
 
     def load(self) -> Archive:
         return self.archive
-
-    def save(self, data: Archive) -> None:
-        raise DatasetError("Editions are filed by publishing.")
-
-    def _exists(self) -> bool:
-        return True
 
     def _describe(self) -> dict[str, Any]:
         return {"folder": self.archive.folder}

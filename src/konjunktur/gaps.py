@@ -2,16 +2,9 @@
 
 import numpy as np
 
-from konjunktur.arrays import (
-    Floats,
-    Ints,
-    changes,
-    known_mean,
-    known_median,
-    ratio,
-    seasonal_medians,
-)
+from konjunktur.arrays import Floats, Ints, changes, known_mean, known_median, or_zero, ratio
 from konjunktur.calendar import Calendar
+from konjunktur.filters import seasonal_medians
 
 # An open end follows the season of so many years, down to this share of the least value seen.
 SEASON_YEARS, LEAST_SHARE = 5, 0.5
@@ -26,6 +19,8 @@ def fill_gaps(values: Floats, calendar: Calendar) -> Floats:
     """Bridge gaps with a line. Carry an open end on by the season, and as far as the series has
     moved with the others, by their surprises."""
     known = np.isfinite(values)
+    if not (known[:, :-1] > known[:, 1:]).any():
+        return values.copy()
     gaps = ~known & np.maximum.accumulate(known, axis=1)
     filled = values.copy()
     for row in np.flatnonzero(gaps.any(axis=1)):
@@ -44,14 +39,14 @@ def fill_gaps(values: Floats, calendar: Calendar) -> Floats:
 
 def expected_changes(moves: Floats, rows: Ints, year: int) -> Floats:
     """For the given rows: the season's median change, plus their share of the panel's surprise."""
-    season = np.nan_to_num(seasonal_medians(moves, year))
+    season = or_zero(seasonal_medians(moves, year))
     size = known_mean(np.abs(moves - season), 1)[:, None]
     surprises = ratio(moves - season, size, np.nan)
     reporting = np.isfinite(surprises[:, -1])
     if reporting.sum() < FEWEST_PEERS:
         return season[rows]
-    common = np.nan_to_num(known_median(surprises[reporting].T))
+    common = or_zero(known_median(surprises[reporting].T))
     own, ordinary = (x.clip(-SURPRISE_LIMIT, SURPRISE_LIMIT) for x in (surprises[rows], common))
     evidence = np.isfinite(own) @ ordinary**2 + PRIOR_PERIODS * np.mean(ordinary**2)
-    loadings = ratio(np.nan_to_num(own) @ ordinary, evidence).clip(0)
+    loadings = ratio(or_zero(own) @ ordinary, evidence).clip(0)
     return season[rows] + size[rows] * np.outer(loadings, common)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from konjunktur.arrays import Floats, Ints, ratio
+from konjunktur.arrays import Floats, Ints, or_zero, ratio
 from konjunktur.forecasts import Forecasts, labels_of
 
 TOTAL = "total"
@@ -165,7 +165,7 @@ class Hierarchy:
         """Like `add_up`, with the known children standing for all where they are a quorum."""
         known, whole = np.isfinite(values) * 1.0, np.ones_like(values)
         shares = self.add_up(known, periods) / self.add_up(whole, periods)
-        sums = self.add_up(np.nan_to_num(values), periods)
+        sums = self.add_up(or_zero(values), periods)
         return sums / np.where(shares > QUORUM, shares, np.nan)
 
     def complete(self, forecasts: Forecasts) -> Forecasts:

@@ -1,6 +1,7 @@
 """All that a model may see at an origin."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -54,7 +55,7 @@ class History:
     def periods(self) -> Ints:
         return np.arange(self.origin - self.values.shape[1] + 1, self.origin + 1)
 
-    @property
+    @cached_property
     def lengths(self) -> Ints:
         """The number of known periods in each series."""
         return np.isfinite(self.values).sum(axis=1)

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri, stdtrit
 
-from konjunktur.arrays import NEGLIGIBLE, Floats, Ints, Tables, group_sums
+from konjunktur.arrays import NEGLIGIBLE, Floats, Ints, Tables, group_sums, or_zero
 from konjunktur.forecasts import positions
 
 PATHS, DEGREES_OF_FREEDOM = 1000, 8
@@ -55,10 +55,10 @@ class Distribution:
     @cached_property
     def sds(self) -> Floats:
         """Series x step. A step that is open has some, however constant its series has been."""
-        sds = np.nan_to_num(self.quantiles(even_levels(SD_LEVELS)).std(axis=-1))
+        sds = or_zero(self.quantiles(even_levels(SD_LEVELS)).std(axis=-1))
         return np.where(
             self.horizons > 0,
-            np.maximum(sds, NEGLIGIBLE * (1 + np.nan_to_num(np.abs(self.centres)))),
+            np.maximum(sds, NEGLIGIBLE * (1 + or_zero(np.abs(self.centres)))),
             sds,
         )
 
@@ -68,7 +68,7 @@ class Distribution:
         The copula's correlations stand for the values', which a skew changes little.
         """
         steps, sds = np.maximum(self.horizons, 1) - 1, self.sds[..., None]
-        loadings, scaled = np.nan_to_num(self.loadings[:, steps, :, None]), sds * weights
+        loadings, scaled = or_zero(self.loadings[:, steps, :, None]), sds * weights
         rest = np.sqrt(np.maximum(1 - (loadings**2).sum(axis=2), 0))
         own, common = self.correlations[self.groups[-1]][..., steps[:, None], steps].swapaxes(0, 1)
         over_steps = [*[own] * (len(self.groups) - 2), common, np.ones_like(own)]

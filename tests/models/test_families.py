@@ -60,7 +60,7 @@ def test_huber_regression_passes_over_outliers():
     inputs = random.normal(size=(2000, 2))
     target = inputs @ [1.0, -2.0] + random.normal(0, 0.1, 2000)
     target[:40] += 100 * inputs[:40, 0]
-    found, _ = huber_ridge(inputs, target, np.ones(2000), 1e-9, rounds=8)
+    found = huber_ridge(inputs, target, np.ones(2000), 1e-9, rounds=8).coefficients
     np.testing.assert_allclose(found, [1, -2], atol=0.06)
 
 

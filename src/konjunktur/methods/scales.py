@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from konjunktur.arrays import Floats, changes, known_mean, lagged, ratio
+from konjunktur.arrays import Floats, changes, known_mean, lagged, or_zero, ratio
 from konjunktur.calendar import YEAR, Calendar
+from konjunktur.filters import compiled
 from konjunktur.panel import Panel
 
 # What a month keeps of the running mean, and the most that one error adds, in multiples of it.
@@ -43,20 +44,19 @@ def error_scales(moves: Floats, sizes: Floats, calendar: Calendar) -> Floats:
     )
     # A series that has shown nothing is taken to be as unsure as the others.
     relative = known_mean(ratio(scales, sizes, np.nan), 0, BLIND_ERROR)
-    return np.where(
-        constant, 0.0, np.nan_to_num(np.where(np.isnan(scales), relative * sizes, scales))
-    )
+    return np.where(constant, 0.0, or_zero(np.where(np.isnan(scales), relative * sizes, scales)))
 
 
+@compiled
 def running_size(errors: Floats, decay: float) -> Floats:
     """A slowly moving mean of node x period, in which outliers are capped."""
-    sizes = np.empty_like(errors)
-    total, count = np.zeros(len(errors)), np.zeros(len(errors))
-    for period, error in enumerate(errors.T):
-        limit = np.where(
-            (count > UNCAPPED_PERIODS) & (total > 0), CAP * ratio(total, count), np.inf
-        )
-        total = decay * total + np.nan_to_num(np.minimum(error, limit))
-        count = decay * count + np.isfinite(error)
-        sizes[:, period] = ratio(total, count, np.nan)
+    sizes = np.empty(errors.shape)
+    for row in range(len(errors)):
+        total = count = 0.0
+        for at in range(errors.shape[1]):
+            error, known = errors[row, at], not np.isnan(errors[row, at])
+            if count > UNCAPPED_PERIODS and total > 0:
+                error = min(error, CAP * total / count)
+            total, count = decay * total + (error if known else 0.0), decay * count + known
+            sizes[row, at] = total / count if count > 0 else np.nan
     return sizes

@@ -20,11 +20,11 @@ from konjunktur.arrays import (
     changes,
     known_mean,
     known_median,
+    or_zero,
     ratio,
-    seasonal_medians,
-    typical_size,
 )
 from konjunktur.calendar import YEAR
+from konjunktur.filters import seasonal_medians, typical_size
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
 
@@ -95,7 +95,7 @@ def seasons(history: History, hierarchy: Hierarchy, horizon: int) -> Floats:
 
 def estimate(values: Floats, year: int, horizon: int, tested: int) -> tuple[Floats, Bools]:
     """Each row's season, and whether its last `tested` periods prove one."""
-    level = centred_mean(np.nan_to_num(values), np.isfinite(values) * 1.0, year)
+    level = centred_mean(or_zero(values), np.isfinite(values) * 1.0, year)
     # Between an additive season and a multiplicative one.
     is_positive = ~(values <= 0).any(axis=1, keepdims=True) & (level > 0)
     amplitude = np.sqrt(np.where(is_positive, level, 1.0))
@@ -103,8 +103,8 @@ def estimate(values: Floats, year: int, horizon: int, tested: int) -> tuple[Floa
     rest = moves - seasonal_medians(moves, year)
     limit = OUTLIER * typical_size(rest)[:, None]
     weights = np.isfinite(rest) * np.minimum(ratio(limit, np.abs(rest), 1.0), 1) ** 4
-    detrended = moves - centred_mean(np.nan_to_num(rest), weights, year)
-    expected = over_years(np.nan_to_num(detrended), weights, year, horizon + year)
+    detrended = moves - centred_mean(or_zero(rest), weights, year)
+    expected = over_years(or_zero(detrended), weights, year, horizon + year)
     expected -= expected.reshape(len(values), -1, year).mean(axis=2).repeat(year, axis=1)
     path = np.hstack([expected[:, :year], expected]).cumsum(axis=1)
     season = (path - centred_mean(path, np.ones_like(path), year))[:, year:][:, : length + horizon]
@@ -138,9 +138,7 @@ def months_differ(values: Floats, year: int) -> Bools:
     limit = OUTLIER * typical_size(values)[:, None]
     values = values.clip(-limit, limit)
     values -= known_mean(values, 1)[:, None]
-    sums, counts = (
-        by_year(x, year).sum(axis=1) for x in (np.nan_to_num(values), np.isfinite(values))
-    )
+    sums, counts = (by_year(x, year).sum(axis=1) for x in (or_zero(values), np.isfinite(values)))
     explained = ratio(ratio(sums**2, counts).sum(axis=1), np.nansum(values**2, axis=1))
     freedom = counts.sum(axis=1) - year
     statistic = explained / (year - 1) * freedom / np.maximum(1 - explained, NEGLIGIBLE)

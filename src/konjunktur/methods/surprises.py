@@ -9,16 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from konjunktur.arrays import (
-    Floats,
-    changes,
-    fading_mean,
-    forward_filled,
-    known_median,
-    lagged,
-    trailing_mean,
-)
+from konjunktur.arrays import Floats, changes, forward_filled, known_median, lagged, or_zero
 from konjunktur.calendar import Calendar
+from konjunktur.filters import fading_mean, trailing_mean
 from konjunktur.methods.scales import error_scales
 from konjunktur.models.pooled.common import reach
 
@@ -51,10 +44,10 @@ class RuleOfThumb:
         usual = known_median(years)
         scatter = known_median(np.abs(years - usual[..., None]))[:, :length]
         noise = np.fmax(lagged(scales, 1), scatter + SEASON_PLAY * np.abs(usual[:, :length]))
-        usual = np.nan_to_num(usual)
+        usual = or_zero(usual)
         # A change over a gap belongs to the period that ends it.
         rest = values - usual[:, :length].cumsum(axis=1)
-        excess = np.nan_to_num(changes(forward_filled(rest)))
+        excess = or_zero(changes(forward_filled(rest)))
         capped = excess.clip(-MOMENTUM_CAP * noise, MOMENTUM_CAP * noise)
         momentum = fading_mean(capped, calendar.decay(MOMENTUM_DECAY))
         return cls(values, calendar, usual, excess, momentum, scales, noise)

@@ -15,7 +15,6 @@ class Naive(Model):
 
     family = "naive"
     transform: Transform = "level"
-    refit_every: int = 1
     works_on: Literal["series", "derived"] = "derived"
 
     @property

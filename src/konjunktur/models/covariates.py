@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, known_mean, known_median, ratio, typical_size
+from konjunktur.arrays import Bools, Floats, known_mean, known_median, or_zero, ratio
+from konjunktur.filters import typical_size
 from konjunktur.history import History
 
 # In mean absolute deviations: beyond this a value counts by its logarithm. Payrolls fell by about a
@@ -33,7 +34,7 @@ class Scale(NamedTuple):
 
     def apply(self, values: Floats) -> Floats:
         """What is unknown counts as usual."""
-        return LIMIT * np.arcsinh(np.nan_to_num(ratio(values - self.centre, self.size)) / LIMIT)
+        return LIMIT * np.arcsinh(or_zero(ratio(values - self.centre, self.size)) / LIMIT)
 
 
 @dataclass(frozen=True)

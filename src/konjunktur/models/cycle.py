@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from konjunktur.arrays import Floats, Tables, even_sample, fading_mean, trailing_mean
+from konjunktur.arrays import Floats, Tables, even_sample, or_zero
 from konjunktur.calendar import YEAR
+from konjunktur.filters import fading_mean, trailing_mean
 from konjunktur.history import History
 from konjunktur.models.base import Model
 from konjunktur.models.movements import LONG_RUN_MONTHS, Movements, movement_scale
@@ -48,8 +49,8 @@ class Cycle(Model):
         self._scale, calendar = movement_scale(history), history.calendar
         movements = Movements.of(history, self._scale)
         rows = even_sample(len(self._scale), MOST_SERIES)
-        columns = inputs(movements)
-        table = np.stack([column[rows] for column in columns.values()], axis=-1)
+        columns = inputs(movements, rows, slice(None))
+        table = np.stack(list(columns.values()), axis=-1)
         discount = calendar.discount(history.origin - history.periods, HALF_LIFE)
         carried, found = np.array([CARRIED_ON.get(name, 0.0) for name in columns]), []
         for step in range(1, horizon + 1):
@@ -57,12 +58,14 @@ class Cycle(Model):
             known = np.isfinite(outcome)
             shrinkage = self.prior_months * step / known.any(axis=0).sum()
             rest, weights = outcome[known] - table[known] @ prior, discount[np.nonzero(known)[1]]
-            found.append(prior + huber_ridge(table[known], rest, weights, shrinkage, rounds=4)[0])
+            found.append(
+                prior + huber_ridge(table[known], rest, weights, shrinkage, rounds=4).coefficients
+            )
         self._names, self._coefficients = list(columns), np.array(found)
 
     def predict(self, history: History, horizon: int) -> Floats:
         movements = Movements.of(history, self._scale)
-        last = np.column_stack([column[:, -1] for column in inputs(movements).values()])
+        last = np.hstack(list(inputs(movements, slice(None), slice(-1, None)).values()))
         return movements.forecasts(last @ self._coefficients[:horizon].T)
 
     def tables(self) -> Tables:
@@ -71,28 +74,31 @@ class Cycle(Model):
         return {"coefficients": wide.stack().rename("coefficient").reset_index()}
 
 
-def inputs(movements: Movements) -> dict[str, Floats]:
-    def state(values: Floats) -> Floats:
-        return COMMON_SHARE * values.mean(axis=0) + (1 - COMMON_SHARE) * values
+def inputs(movements: Movements, rows: slice, at: slice) -> dict[str, Floats]:
+    """Named arrays of the series `rows` x the origins `at`."""
 
-    surprises = movements.surprises
-    own = fading_mean(surprises, movements.calendar.decay(MOMENTUM_DECAY))
+    def apart(values: Floats) -> Floats:
+        return values[rows, at] - values[:, at].mean(axis=0)
+
+    def state(values: Floats) -> Floats:
+        return values[rows, at] - COMMON_SHARE * apart(values)
+
+    surprises, calendar = movements.surprises, movements.calendar
+    own = fading_mean(surprises, calendar.decay(MOMENTUM_DECAY))
     # A shock's gap fades apart from the models, so this one is that of the ordinary changes.
     path = np.where(np.isfinite(movements.history.values), movements.path, np.nan)
-    gap = state(
-        np.nan_to_num(path - trailing_mean(path, movements.calendar.periods(LONG_RUN_MONTHS)))
-    )
+    gap = state(or_zero(path - trailing_mean(path, calendar.periods(LONG_RUN_MONTHS))))
     recent, drift = state(own), state(movements.drift)
     rising = np.tanh((recent + drift) / (2 * PLAIN_PACE))
     return {
-        "constant": np.ones_like(own),
+        "constant": np.ones_like(recent),
         "rising": rising,
         "recent": recent,
         "drift": drift,
         "gap": gap,
         "recent_by_rising": recent * rising,
         "gap_by_rising": gap * rising,
-        "common_surprise": np.broadcast_to(surprises.mean(axis=0), own.shape),
-        "own_surprise": surprises - surprises.mean(axis=0),
-        "own_recent": own - own.mean(axis=0),
+        "common_surprise": surprises[rows, at] - apart(surprises),
+        "own_surprise": apart(surprises),
+        "own_recent": apart(own),
     }

@@ -6,16 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from konjunktur.arrays import (
-    Bools,
-    Floats,
-    changes,
-    lagged,
-    ratio,
-    trailing_mean,
-    typical_size,
-)
+from konjunktur.arrays import Bools, Floats, changes, lagged, or_zero, ratio
 from konjunktur.calendar import YEAR, Calendar
+from konjunktur.filters import earlier_years, running_sum, trailing_mean, typical_size
 from konjunktur.history import History
 from konjunktur.models.shocks import FEWEST_MONTHS, ordinary_changes, usual_changes
 
@@ -49,12 +42,17 @@ class Season:
 
     @cached_property
     def path(self) -> Floats:
-        return self.changes.cumsum(axis=1)
+        return running_sum(self.changes)
 
     @cached_property
     def past(self) -> Floats:
         """What was expected of each period of the history."""
         return lagged(self.ahead(1), 1)
+
+    @cached_property
+    def common(self) -> "Season":
+        """The panel's mean, as one row."""
+        return Season(self.changes.mean(axis=0, keepdims=True), self.year)
 
     def ahead(self, step: int, at: slice = slice(None)) -> Floats:
         """The sum over the `step` periods after each origin `at`."""
@@ -73,9 +71,8 @@ class Movements:
     scale: Floats
     moves: Floats  # ordinary changes, NaN before a series starts
     drift: Floats  # their mean over the last year
-    season: Season  # the change that earlier years lead one to expect
-    season_shift: Season  # recent years' season less the long-run one
-    last_year: Season  # last year's season less recent years'
+    recent_years: Floats  # the changes less the drift that recent years lead one to expect
+    season: Season  # the change that all earlier years lead one to expect
     season_trust: Floats  # as a column: the share of its season that is expected of a series
 
     @classmethod
@@ -84,18 +81,27 @@ class Movements:
         moves = ordinary_changes(history.values, history.calendar) / scale
         drift = trailing_mean(moves, year)
         # A series' first year has no year before it, and is measured against its own drift.
-        starts = np.isnan(history.values).sum(axis=1, keepdims=True)
+        starts = moves.shape[1] - history.lengths[:, None]
         first_year = np.minimum(starts + year, moves.shape[1] - 1)
         early = np.arange(moves.shape[1]) < first_year
-        drift = np.where(early, np.take_along_axis(drift, first_year, axis=1), drift)
+        np.copyto(drift, np.take_along_axis(drift, first_year, axis=1), where=early)
         detrended = moves - drift
-        latest, fast, slow = (earlier_years(detrended, year, decay) for decay in (0.0, FAST, SLOW))
-        blend = (fast + slow) / 2
+        fast = earlier_years(detrended, year, FAST)
+        blend = (fast + earlier_years(detrended, year, SLOW)) / 2
         trust = season_weight(detrended, blend)
-        season, shift, last_year = (
-            Season(trust * x, year) for x in (blend, fast - slow, latest - fast)
-        )
-        return cls(history, scale, moves, drift, season, shift, last_year, trust)
+        return cls(history, scale, moves, drift, fast, Season(trust * blend, year), trust)
+
+    @cached_property
+    def season_shift(self) -> Season:
+        """Recent years' season less the long-run one. `season` lies halfway between them."""
+        shift = 2 * (self.season_trust * self.recent_years - self.season.changes)
+        return Season(shift, self.calendar.year)
+
+    @cached_property
+    def last_year(self) -> Season:
+        """Last year's season less recent years'."""
+        latest = earlier_years(self.moves - self.drift, self.calendar.year, 0.0)
+        return Season(self.season_trust * (latest - self.recent_years), self.calendar.year)
 
     @property
     def calendar(self) -> Calendar:
@@ -108,30 +114,34 @@ class Movements:
     @cached_property
     def surprises(self) -> Floats:
         """Changes less the season; the drift alone until a season is known."""
-        known = np.isfinite(lagged(self.moves, self.calendar.year, np.nan))
-        surprises = np.where(known, self.moves - self.season.past, self.drift)
-        return np.where(np.isfinite(self.moves), surprises, 0.0)
+        surprises, known = self.moves - self.season.past, np.isfinite(self.moves)
+        np.copyto(surprises, self.drift, where=~lagged(known, self.calendar.year, False))
+        surprises[~known] = 0
+        return surprises
 
     @cached_property
     def path(self) -> Floats:
-        return np.nancumsum(self.moves, axis=1)
+        return running_sum(self.moves)
 
     @cached_property
     def usable(self) -> Bools:
         """The origins worth learning from: after a year of history, or two in a long series."""
-        age = np.isfinite(self.history.values).cumsum(axis=1) * self.calendar.months
-        return age > np.where(age[:, -1:] > 4 * YEAR, 2 * YEAR, YEAR)
+        lengths, year = self.history.lengths[:, None], self.calendar.year
+        first = self.length - lengths + np.where(lengths > 4 * year, 2 * year, year)
+        return np.arange(self.length) >= first
 
-    def gap(self, months: int) -> Floats:
+    def gap(self, months: int, at: slice = slice(None)) -> Floats:
         """The distance from the mean of the last `months`, shocks included."""
-        level = self.history.values / self.scale
-        return np.nan_to_num(level - trailing_mean(level, self.calendar.periods(months)))
+        mean = trailing_mean(self.history.values, self.calendar.periods(months))
+        return or_zero((self.history.values[:, at] - mean[:, at]) / self.scale)
 
     def outcome(self, step: int) -> Floats:
         """The change over the next `step` periods less its season. NaN where it is not usable."""
         change = np.full_like(self.path, np.nan)
-        change[:, :-step] = self.path[:, step:] - self.path[:, :-step]
-        return np.where(self.usable, change - self.season.ahead(step), np.nan)
+        np.subtract(self.path[:, step:], self.path[:, :-step], out=change[:, :-step])
+        change -= self.season.ahead(step)
+        change[~self.usable] = np.nan
+        return change
 
     def forecasts(self, outcomes: Floats) -> Floats:
         """Turn predicted outcomes, series x step, into values."""
@@ -140,22 +150,9 @@ class Movements:
         return self.history.values[:, -1:] + self.scale * (season + outcomes)
 
 
-def earlier_years(values: Floats, year: int, decay: float) -> Floats:
-    """For each period, and a year more, the weighted mean of the same one in earlier years."""
-    count, length = values.shape
-    total, weight = np.zeros((2, count, length + year))
-    known, values = np.isfinite(values), np.nan_to_num(values)
-    for start in range(0, length, year):
-        past = slice(start, min(start + year, length))
-        following = slice(past.start + year, past.stop + year)
-        total[:, following] = decay * total[:, past] + values[:, past]
-        weight[:, following] = decay * weight[:, past] + known[:, past]
-    return ratio(total, weight)
-
-
 def season_weight(detrended: Floats, season: Floats) -> Floats:
     """How much of its expected season each series has delivered, drawn toward the panel's share."""
     expected = np.where(np.isfinite(detrended), season[:, : detrended.shape[1]], 0.0)
-    delivered, promised = np.nansum(detrended * expected, axis=1), np.sum(expected**2, axis=1)
+    delivered, promised = np.vecdot(or_zero(detrended), expected), np.vecdot(expected, expected)
     share = ratio(delivered + np.median(delivered), promised + np.median(promised), 1.0)
     return np.clip((share - WEAKEST_SEASON) / (FULL_SEASON - WEAKEST_SEASON), 0, 1)[:, None]

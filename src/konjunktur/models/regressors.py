@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from konjunktur.arrays import Floats, changes, fading_sum, lagged, trailing_mean
+from konjunktur.arrays import Floats, changes, lagged, or_zero
 from konjunktur.calendar import QUARTER
-from konjunktur.models.movements import FAST, SLOW, Movements, earlier_years
+from konjunktur.filters import earlier_years, fading_sum, trailing_mean
+from konjunktur.models.movements import FAST, SLOW, Movements
 
 Columns = dict[str, Floats]
 # What a month keeps of a series' response to a calendar, and the squared changes that shrink it.
@@ -45,7 +46,7 @@ class Regressors:
         """How each series has moved with each calendar so far."""
         moves, found = self.movements, Columns()
         for name, values in self.calendars.items():
-            change = np.nan_to_num(changes(values))[:, : moves.length] * moves.usable
+            change = or_zero(changes(values))[:, : moves.length] * moves.usable
             both, own = (
                 fading_sum(change * other, moves.calendar.decay(RESPONSE_DECAY))
                 for other in (moves.surprises, change)

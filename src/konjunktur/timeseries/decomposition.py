@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from konjunktur.arrays import Floats, ratio, trailing_sum
+from konjunktur.arrays import Floats, ratio
 from konjunktur.calendar import Calendar
+from konjunktur.filters import trailing_sum
 
 SEASONAL_YEARS = 11
 PASSES = 2

@@ -62,9 +62,9 @@ class Scaling:
     def apply(self, history: History) -> History:
         # Rounding hands the same bits to a model whatever the units were.
         values = np.round(history.values / self.unit, 10)
-        function = np.log if self.transform == "log" else np.sqrt
-        transformed = function(np.maximum(values, self.floor))
-        return history.with_values(np.where(np.isnan(self.floor), values, transformed))
+        function, rows = np.log if self.transform == "log" else np.sqrt, ~np.isnan(self.floor[:, 0])
+        values[rows] = function(np.maximum(values[rows], self.floor[rows]))
+        return history.with_values(values)
 
     def invert(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
         restored = np.exp(values) if self.transform == "log" else np.maximum(values, 0) ** 2
@@ -80,6 +80,8 @@ class Fit:
 
     @classmethod
     def of(cls, model: Model, history: History, horizon: int) -> Self:
+        if isinstance(model, Naive):
+            return cls(model, np.zeros(len(history.values), dtype=int))
         fit = cls(model.model_copy(deep=True), reasons_to_skip(model, history, horizon))
         if (rows := np.flatnonzero(fit.reasons == FallbackReason.NONE)).size:
             with fit.recording_failure():
@@ -156,9 +158,12 @@ def trimmed(model: Model, history: History) -> History:
     values = history.values
     if not values.size:
         return history
-    moved = np.maximum.accumulate(np.abs(changes(values)) > 0, axis=1)
-    still = np.isfinite(values) & ~np.roll(moved, -1, axis=1) & ~moved & moved[:, -1:]
-    dormant = still.sum(axis=1, keepdims=True) >= history.calendar.periods(DORMANT_MONTHS)
+    # The last period before a series' first move.
+    starts = (np.abs(changes(values)) > 0).argmax(axis=1)[:, None] - 1
+    if starts.max() < (fewest := history.calendar.periods(DORMANT_MONTHS)):
+        return history.with_values(values)
+    still = np.isfinite(values) & (np.arange(values.shape[1]) < starts)
+    dormant = still.sum(axis=1, keepdims=True) >= fewest
     return history.with_values(np.where(still & dormant, np.nan, values))
 
 

@@ -6,7 +6,7 @@ the total, so such a series gets its recent mean.
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, known_mean, lagged, ratio
+from konjunktur.arrays import Bools, Floats, known_mean, lagged, or_zero, ratio
 from konjunktur.calendar import YEAR
 from konjunktur.history import History
 
@@ -47,13 +47,13 @@ def is_small_noise(values: Floats, year: int) -> Bools:
 
 def autocorrelation(values: Floats, lag: int) -> Floats:
     """It is 1 for a constant."""
-    centred = np.nan_to_num(values - known_mean(values, 1)[:, None])
+    centred = or_zero(values - known_mean(values, 1)[:, None])
     return ratio(np.vecdot(centred, lagged(centred, lag)), np.vecdot(centred, centred), 1.0)
 
 
 def recent_mean(history: History) -> Floats:
     """As a column."""
     weights = history.calendar.discount(history.origin - history.periods, HALF_LIFE_MONTHS)
-    return ratio(
-        np.nan_to_num(history.values) @ weights, np.isfinite(history.values) @ weights, np.nan
-    )[:, None]
+    return ratio(or_zero(history.values) @ weights, np.isfinite(history.values) @ weights, np.nan)[
+        :, None
+    ]

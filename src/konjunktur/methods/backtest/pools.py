@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, Ints, changes, known_mean, ratio
+from konjunktur.arrays import Bools, Floats, Ints, changes, known_mean, or_zero, ratio
 from konjunktur.calendar import YEAR
 from konjunktur.history import History
 from konjunktur.panel import Panel
@@ -35,7 +35,7 @@ def pools(history: History) -> list[Ints]:
     moves = changes(values)
     centred = moves - known_mean(moves, 1)[:, None]
     size = known_mean(np.abs(centred), 1)
-    standard = np.nan_to_num(ratio(centred, size[:, None])).clip(-OUTLIER_LIMIT, OUTLIER_LIMIT)
+    standard = or_zero(ratio(centred, size[:, None])).clip(-OUTLIER_LIMIT, OUTLIER_LIMIT)
     telling = np.count_nonzero(standard, axis=1) >= history.calendar.year
 
     related = moving_together(standard, telling, WEAK)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, changes, known_mean, ratio
+from konjunktur.arrays import Floats, changes, known_mean, or_zero, ratio
 from konjunktur.calendar import YEAR
 from konjunktur.errors import UserError
 from konjunktur.history import History
@@ -23,7 +23,7 @@ class Space(NamedTuple):
 
 
 def standardised(table: Floats) -> Floats:
-    centred = np.nan_to_num(table - known_mean(table, 0))
+    centred = or_zero(table - known_mean(table, 0))
     return np.clip(ratio(centred, np.round(centred.std(axis=0), 12)), -OUTLIER_LIMIT, OUTLIER_LIMIT)
 
 

@@ -8,9 +8,10 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Tables, known_median, typical_size
+from konjunktur.arrays import Tables, known_median
 from konjunktur.calendar import MONTHLY, QUARTERLY, YEAR, Calendar
 from konjunktur.covariates import by_period, has_quarterly, is_shared
+from konjunktur.filters import typical_size
 from konjunktur.gaps import fill_gaps
 from konjunktur.panel import Panel
 

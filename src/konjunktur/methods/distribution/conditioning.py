@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from konjunktur.arrays import Floats, Ints, ratio
+from konjunktur.arrays import Floats, Ints, or_zero, ratio
 from konjunktur.paths import PATHS, Distribution, path_quantiles
 
 # The most rounds in which further series come to rest at a limit.
@@ -42,7 +42,7 @@ class Conditioned(Distribution):
         """Block by block: the rows, their free deviations, and those that meet the pins."""
         cells, pins = np.arange(self.centres.size).reshape(self.centres.shape), self.pins.tocsc()
         misses = sum(
-            pins[:, cells[rows].ravel()] @ np.nan_to_num(free).reshape(-1, count)
+            pins[:, cells[rows].ravel()] @ or_zero(free).reshape(-1, count)
             for rows, free in super().draws(count, seed)
         )
         for rows, free in super().draws(count, seed):
@@ -77,9 +77,9 @@ def meeting(
             gains = gains_of(pins, covariances)
         except np.linalg.LinAlgError:
             break
-        centres = centres + gains @ (targets - pins @ np.nan_to_num(centres).ravel())
+        centres = centres + gains @ (targets - pins @ or_zero(centres).ravel())
         within = centres.clip(*free.limits)
-        if np.allclose(pins @ np.nan_to_num(within).ravel(), targets, rtol=1e-11, atol=1e-12):
+        if np.allclose(pins @ or_zero(within).ravel(), targets, rtol=1e-11, atol=1e-12):
             return within
         resting |= within != centres
         weights = pins.T.toarray().reshape(covariances.shape) * ~resting[..., None]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import NEGLIGIBLE, Floats, Ints, group_sums, known_mean, ratio
+from konjunktur.arrays import NEGLIGIBLE, Floats, Ints, group_sums, known_mean, or_zero, ratio
 from konjunktur.calendar import QUARTER
 from konjunktur.methods.distribution.record import Record
 
@@ -50,7 +50,7 @@ class Dependence:
 
     def relative_loadings(self, columns: Ints) -> Floats:
         """Series x origin: how closely each has followed the others, over the average series."""
-        scores = np.nan_to_num(self.scores[..., : self.record.calendar.periods(QUARTER)])
+        scores = or_zero(self.scores[..., : self.record.calendar.periods(QUARTER)])
         others = (scores.sum(axis=0) - scores) * (scores != 0)
         both, own, theirs, count = (
             self.remembered(each.mean(axis=2), scores.shape[2], columns)
@@ -70,7 +70,7 @@ class Dependence:
 
         scores, count = self.scores[..., step - 1], len(self.groupings)
         parts = self.weights * self.record.scales * np.isfinite(scores)
-        scores = np.nan_to_num(scores)
+        scores = or_zero(scores)
         # For each level: what each factor adds to its pairs' products, and what these came to.
         moments: Floats = np.empty((count, count + 1, scores.shape[1]))
         for level, groups in enumerate(self.groupings):
@@ -95,7 +95,7 @@ class Dependence:
         walk = np.minimum.outer(steps, steps) / np.sqrt(np.outer(steps, steps))
         scores = np.where(whole, self.scores, np.nan)
         common = known_mean(scores, 0)[np.newaxis]
-        own = np.nan_to_num(scores - common if len(scores) > 1 else scores)
+        own = or_zero(scores - common if len(scores) > 1 else scores)
         products = np.array([x.transpose(1, 2, 0) @ x.transpose(1, 0, 2) for x in (own, common)])
         sums = np.moveaxis(
             self.remembered(np.moveaxis(products, 1, -1), len(steps), columns), -1, 0

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from konjunktur.arrays import Floats, Ints, ratio
+from konjunktur.arrays import Floats, Ints, or_zero, ratio
 from konjunktur.forecasts import Forecasts
 from konjunktur.methods.backtest.pools import related_series
 from konjunktur.methods.distribution import doubts
@@ -107,10 +107,10 @@ def centred(distribution: Distribution, panel: Panel) -> Distribution:
         return distribution
     knots, common = distribution.knots.copy(), distribution.loadings[..., -2] ** 2
     weights = panel.hierarchy.weights.at(np.array([distribution.origin]))
-    parts = np.nan_to_num(weights * (knots[..., -1] - knots[..., 0]))
+    parts = or_zero(weights * (knots[..., -1] - knots[..., 0]))
     cancelling = (1 - common) * (1 - ratio((parts**2).sum(axis=0), parts.sum(axis=0) ** 2))
     means = distribution.quantiles(even_levels(20)).mean(axis=-1)
-    medians = np.nan_to_num(-means * cancelling / MEDIANS_PULL)
+    medians = or_zero(-means * cancelling / MEDIANS_PULL)
     knots[..., MEDIAN] = medians.clip(knots[..., MEDIAN - 1], knots[..., MEDIAN + 1])
     return replace(distribution, knots=knots)
 

@@ -4,16 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from konjunktur.arrays import (
-    Floats,
-    fading_mean,
-    known_mean,
-    known_median,
-    lagged,
-    ratio,
-    trailing_mean,
-)
+from konjunktur.arrays import Floats, known_mean, known_median, lagged, or_zero, ratio
 from konjunktur.calendar import YEAR
+from konjunktur.filters import fading_mean, trailing_mean
 from konjunktur.methods.distribution.record import GROWTH, Record
 
 # What a month keeps of each running mean.
@@ -44,18 +37,18 @@ def predictors(record: Record) -> list[Predictor]:
     panel = ones * len(scales) / (len(scales) + 2)
 
     def turbulence(sizes: Floats, decay: float) -> Floats:
-        excess = fading_mean(np.nan_to_num(sizes - 1), calendar.decay(decay))
+        excess = fading_mean(or_zero(sizes - 1), calendar.decay(decay))
         return np.log1p((1 - CALMEST) * excess)
 
     def mean_so_far(values: Floats, decay: float) -> Floats:
-        total, count = np.nan_to_num(values), np.isfinite(values) * 1.0
+        total, count = or_zero(values), np.isfinite(values) * 1.0
         return ratio(
             fading_mean(total, calendar.decay(decay)), fading_mean(count, calendar.decay(decay))
         )
 
     sizes = np.abs(news)
     common = known_mean(np.minimum(sizes, LONE_CAP * np.fmax(known_median(sizes.T), 1)), 0, 1.0)
-    misses = np.nan_to_num(news).clip(-DIRECTION_CAP, DIRECTION_CAP).mean(axis=0, keepdims=True)
+    misses = or_zero(news).clip(-DIRECTION_CAP, DIRECTION_CAP).mean(axis=0, keepdims=True)
 
     far = min(len(record.steps), calendar.year)
     usual = scales * far**GROWTH
@@ -75,7 +68,7 @@ def predictors(record: Record) -> list[Predictor]:
         Predictor(turbulence(np.minimum(sizes, OWN_CAP), FAST), 0.15),
         Predictor(panel * turbulence(np.minimum(common, COMMON_CAP)[None], TURBULENCE), 0.45),
         Predictor(np.log(size_change.clip(1 / 2, 2)), 0.5),
-        Predictor(np.nan_to_num(known_median(relative.T) - relative).clip(-1, 1), 0.15),
+        Predictor(or_zero(known_median(relative.T) - relative).clip(-1, 1), 0.15),
         Predictor(np.arcsinh(ratio(gap, usual)), -0.08, by_horizon=True, signed=True),
         Predictor(np.arcsinh(ratio(2 * record.rule.pace, scales)), 0, by_horizon=True, signed=True),
         Predictor(

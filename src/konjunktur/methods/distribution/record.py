@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from konjunktur.arrays import Bools, Floats, Ints, fading_sum, known_mean, lagged, ratio
+from konjunktur.arrays import Bools, Floats, Ints, known_mean, lagged, or_zero, ratio
 from konjunktur.calendar import Calendar
+from konjunktur.filters import fading_sum
 from konjunktur.methods.surprises import RuleOfThumb
 
 # The ensemble's errors over the rule of thumb's, as if so many origins had shown it.
@@ -68,9 +69,7 @@ class Record:
     def remembered(self, values: Floats, step: int, decay: float, of_rule: Floats) -> Floats:
         """For values by origin, the fading sum of those that each period knew, `step` later.
         Each period multiplies the rule's by its own `of_rule`."""
-        parts = (
-            lagged(np.nan_to_num(values) * at, step) for at in (self.is_origin, ~self.is_origin)
-        )
+        parts = (lagged(or_zero(values) * at, step) for at in (self.is_origin, ~self.is_origin))
         ours, theirs = (fading_sum(part, self.calendar.decay(decay)) for part in parts)
         return ours + of_rule * theirs
 

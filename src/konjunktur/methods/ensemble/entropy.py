@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma, entr
 
-from konjunktur.arrays import Floats, known_mean, ratio
+from konjunktur.arrays import Floats, known_mean, or_zero, ratio
 
 FEWEST_ERRORS = 8
 
 
 def spectra(errors: Floats) -> NDArray[np.complexfloating]:
     """Fourier coefficients along the last axis. An unknown error counts as an average one."""
-    return np.fft.rfft(np.nan_to_num(errors - known_mean(errors, -1)[..., None]))[..., 1:]
+    return np.fft.rfft(or_zero(errors - known_mean(errors, -1)[..., None]))[..., 1:]
 
 
 def entropy_of(power: Floats) -> Floats:

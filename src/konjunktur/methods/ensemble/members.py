@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints, even_sample, known_mean
+from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints, even_sample, known_mean, or_zero
 from konjunktur.calendar import Calendar
 from konjunktur.methods.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
 from konjunktur.study.methods import Ensemble
@@ -62,7 +62,7 @@ class Members:
 
     def products(self, values: Floats) -> Floats:
         """Sums over the series of each pair's scaled product, as origin x horizon x row x row."""
-        rows = np.nan_to_num(values / self.units * np.isfinite(self.errors).all(axis=0))
+        rows = or_zero(values / self.units * np.isfinite(self.errors).all(axis=0))
         rows = rows.transpose(2, 3, 0, 1)
         return rows @ rows.swapaxes(2, 3)
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from konjunktur.arrays import Floats, Ints, forward_filled, known_mean, ratio, trailing_mean
+from konjunktur.arrays import Floats, Ints, forward_filled, known_mean, or_zero, ratio
 from konjunktur.calendar import YEAR, Calendar
+from konjunktur.filters import trailing_mean
 from konjunktur.forecasts import ByModel, Forecasts, Given, by_model
 from konjunktur.methods.limits import within_limits
 from konjunktur.methods.scales import node_scales
@@ -57,7 +58,7 @@ def moved(panel: Panel, forecasts: Forecasts, direct: Floats) -> Forecasts:
     for level, groups in tree.groupings.items():
         rows = tree.levels[level]
         sums = tree.add_up(values, origins)[rows]
-        gaps = np.nan_to_num(direct[rows.start - count : rows.stop - count] - sums)
+        gaps = or_zero(direct[rows.start - count : rows.stop - count] - sums)
         gaps *= informed[rows, :, None]
         shares = paying_shares(gaps, outcomes[rows] - sums, scales[rows], origins, panel.calendar)
         values = values + scales[:count] * ratio(shares[:, None] * gaps, together[rows])[groups]

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.linalg import solve_triangular
 
-from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints
+from konjunktur.arrays import NEGLIGIBLE, Bools, Floats, Ints, or_zero
 from konjunktur.errors import UserError, listing
 from konjunktur.forecasts import labels_of, positions
 from konjunktur.hierarchy import Hierarchy
@@ -59,9 +59,7 @@ class Pins:
         # Where another series lacks a period, this one's value stands among the steps.
         is_open, early = steps > observed, steps[steps <= last]
         settled = np.zeros(is_open.shape)
-        settled[:, : len(early)] = np.nan_to_num(
-            panel.filled[: len(observed), panel.columns(early)]
-        )
+        settled[:, : len(early)] = or_zero(panel.filled[: len(observed), panel.columns(early)])
         settled *= ~is_open
 
         rows, known = [], []
@@ -85,7 +83,7 @@ class Pins:
 
     def values(self, centres: Floats) -> Floats:
         """The averages that these forecasts of series x step give."""
-        return self.known + self.weights @ np.nan_to_num(centres).ravel()
+        return self.known + self.weights @ or_zero(centres).ravel()
 
     def select(self, rows: Ints | Bools) -> Self:
         return type(self)(self.table.iloc[rows], self.weights[rows], self.known[rows])

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import NEGLIGIBLE, Tables, ratio
+from konjunktur.arrays import NEGLIGIBLE, Tables, or_zero, ratio
 from konjunktur.errors import UserError, listing
 from konjunktur.methods.distribution.conditioning import Conditioned, Unreachable
 from konjunktur.methods.distribution.live import Outlook
@@ -148,7 +148,7 @@ def most_moved(
 ) -> pd.DataFrame:
     """The cell that pins move furthest, if that is far. Each may be plausible, and yet all of
     them together leave a small region to make up the difference."""
-    moves = np.nan_to_num(ratio(np.abs(judged.centres - model.centres), model.sds))
+    moves = or_zero(ratio(np.abs(judged.centres - model.centres), model.sds))
     moves *= (
         node_shares(panel.hierarchy, assumptions.query("kind == 'event'"), model.origin).sum(
             axis=0

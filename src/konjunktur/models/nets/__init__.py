@@ -1,4 +1,4 @@
-"""Neural networks. Only `training` and `architectures` import torch, and only when used."""
+"""Neural networks. Only `training` and what it imports need torch, and only when used."""
 
 from konjunktur.models.nets.multivariate import Ann
 from konjunktur.models.nets.windowed import Gru, Lstm, Mlp, Rnn

@@ -51,8 +51,7 @@ class Ann(NetModel, SystemModel):
         standard = ratio(system - centre, spread)
         windows = lag_windows(standard, self.lags)
         examples = Examples(
-            lambda drawn: (windows[drawn], np.empty((len(drawn), 0))),
-            standard[self.lags :],
+            lambda drawn: (windows[drawn], np.empty((len(drawn), 0)), standard[self.lags + drawn]),
             held_out[self.lags :],
         )
         committee = train(self, None, examples)

@@ -11,6 +11,7 @@ import torch
 
 from konjunktur.arrays import Bools, Floats, Ints
 from konjunktur.models.nets.architectures import Network
+from konjunktur.models.nets.optimisers import OPTIMISERS
 from konjunktur.models.nets.settings import NetModel
 
 # Initial weights come from torch's global generator, which a Dask worker's threads share.
@@ -22,8 +23,8 @@ Batch = tuple[Floats, Floats]
 
 @dataclass(frozen=True)
 class Examples:
-    inputs: Callable[[Ints], Batch]  # Windows overlap, so they are gathered batch by batch.
-    targets: Floats  # example x output
+    # Windows overlap, so they are gathered as they are drawn, with their extras and targets.
+    gather: Callable[[Ints], tuple[Floats, Floats, Floats]]
     held_out: Bools
 
 
@@ -41,7 +42,7 @@ class Committee:
 
 
 def tensors(*arrays: Floats) -> list[torch.Tensor]:
-    return [torch.from_numpy(np.array(array, dtype=np.float32)) for array in arrays]
+    return [torch.from_numpy(np.require(array, np.float32, "CW")) for array in arrays]
 
 
 def train(settings: NetModel, cell: str | None, examples: Examples) -> Committee:
@@ -58,7 +59,7 @@ def train_one(
 
     def draw(rows: Ints, most: int) -> list[torch.Tensor]:
         drawn = random.choice(rows, min(most, len(rows)), replace=False)
-        return tensors(*examples.inputs(drawn), examples.targets[drawn])
+        return tensors(*examples.gather(drawn))
 
     checks = draw(training, settings.epoch_size // 6), draw(validation, settings.epoch_size // 2)
     windows, extras, targets = checks[0]
@@ -66,15 +67,17 @@ def train_one(
         torch.manual_seed(seed)
         sizes = tuple(windows.shape[1:]), extras.shape[1], settings.hidden, targets.shape[1]
         net = Network(cell, *sizes, settings.activation)
-    optimiser = optimiser_for(net, settings)
+    weights, rate = list(net.parameters()), settings.learning_rate
+    step = OPTIMISERS[settings.optimiser](
+        [each.detach() for each in weights], settings.weight_decay
+    )
 
     curve, best_epoch, best_error, best_weights = [], 0, np.inf, deepcopy(net.state_dict())
     for epoch in range(1, settings.epochs + 1):
         parts = (part.split(settings.batch_size) for part in draw(training, settings.epoch_size))
         for windows, extras, targets in zip(*parts, strict=True):
-            optimiser.zero_grad()
-            torch.nn.functional.smooth_l1_loss(net(windows, extras), targets, beta=0.5).backward()
-            optimiser.step()
+            loss = torch.nn.functional.smooth_l1_loss(net(windows, extras), targets, beta=0.5)
+            step(list(torch.autograd.grad(loss, weights)), rate)
         with torch.no_grad():
             in_sample, error = (float((net(w, x) - y).abs().mean()) for w, x, y in checks)
         curve.append((seed, epoch, in_sample, error))
@@ -84,14 +87,7 @@ def train_one(
             break
         elif (epoch - best_epoch) % PLATEAU_EPOCHS == PLATEAU_EPOCHS - 1:
             # Smaller steps settle where larger ones only circle.
-            optimiser.param_groups[0]["lr"] *= PLATEAU_SHRINKAGE
+            rate *= PLATEAU_SHRINKAGE
     net.load_state_dict(best_weights)
     table = pd.DataFrame(curve, columns=["seed", "epoch", "in_sample", "validation"])
     return net, table.assign(best=table["epoch"] == best_epoch)
-
-
-def optimiser_for(net: Network, settings: NetModel) -> torch.optim.Optimizer:
-    rate, decay = settings.learning_rate, settings.weight_decay
-    if settings.optimiser == "sgd":
-        return torch.optim.SGD(net.parameters(), rate, momentum=0.9, weight_decay=decay)
-    return torch.optim.Adam(net.parameters(), rate, weight_decay=decay, fused=True)

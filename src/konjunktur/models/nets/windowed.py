@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, PositiveInt
 
 from konjunktur.arrays import Floats, Ints, Tables, group_mean
@@ -31,45 +32,46 @@ class Windows:
     movements: Movements
     lags: int
     horizon: int
+    first: int = 0  # The index of the earliest origin that will be asked for.
 
     @cached_property
-    def channels(self) -> Floats:
-        """Series x period x channel."""
-        moves = self.movements
-        channels = [moves.surprises, moves.season.past / LARGE_SEASON]
-        if len(moves.surprises) > 1:
-            channels.append(group_mean(moves.surprises, moves.history.groups))
-        channels += [np.broadcast_to(x, moves.surprises.shape) for x in moves.history.covariates]
-        channels += [x for x in moves.history.regressors.values() if x.shape[1] == moves.length]
-        return np.stack(channels, axis=-1, dtype=np.float32) / 2
+    def windows(self) -> Floats:
+        """Series x origin x period x channel. Before the history its first period holds."""
+        moves, at = self.movements, np.arange(self.first + 1 - self.lags, self.movements.length)
+        surprises = moves.surprises[:, at.clip(0)]
+        channels = [surprises, moves.season.past[:, at.clip(0)] / LARGE_SEASON]
+        if len(surprises) > 1:
+            channels.append(group_mean(surprises, moves.history.groups))
+        released = [x for x in moves.history.regressors.values() if x.shape[1] == moves.length]
+        for values in (*moves.history.covariates, *released):
+            channels.append(np.broadcast_to(values[..., at.clip(0)], surprises.shape))
+        stacked = np.stack(channels, axis=-1, dtype=np.float32) / 2
+        return sliding_window_view(np.ascontiguousarray(stacked), self.lags, axis=1).mT
 
     @cached_property
     def extras(self) -> Floats:
-        """Step x series x period x input."""
-        moves = self.movements
-        gap = np.tanh(moves.gap(LONG_RUN_MONTHS) / LARGE_GAP) * 2
-        regressors = Regressors(moves)
-        by_step = [
-            [
-                moves.season.ahead(step) / (LARGE_SEASON * step**0.5),
-                moves.season_shift.ahead(step) / step**0.5,
-                moves.drift,
+        """Step x series x origin x input."""
+        moves, at, regressors = self.movements, slice(self.first, None), Regressors(self.movements)
+        gap = np.tanh(moves.gap(LONG_RUN_MONTHS, at) / LARGE_GAP) * 2
+
+        def at_step(step: int) -> list[Floats]:
+            return [
+                moves.season.ahead(step, at) / (LARGE_SEASON * step**0.5),
+                moves.season_shift.ahead(step, at) / step**0.5,
+                moves.drift[:, at],
                 gap,
-                *regressors.ahead(step).values(),
+                *regressors.ahead(step, at).values(),
             ]
-            for step in range(1, self.horizon + 1)
-        ]
-        return np.moveaxis(np.array(by_step, dtype=np.float32), 1, -1)
+
+        steps = range(1, self.horizon + 1)
+        return np.array([np.stack(at_step(step), -1, dtype=np.float32) for step in steps])
 
     def __call__(
-        self, steps: Ints, rows: Ints, origins: Ints, signs: Ints
+        self, steps: Ints, rows: Ints, origins: Ints, signs: Floats
     ) -> tuple[Floats, Floats]:
-        periods = np.maximum(origins[:, None] + np.arange(1 - self.lags, 1), 0)
-        extras = signs[:, None] * self.extras[steps, rows, origins]
-        return (
-            signs[:, None, None] * self.channels[rows[:, None], periods],
-            np.column_stack([extras, (steps + 1) / self.horizon]),
-        )
+        signs, at = signs.astype(np.float32)[:, None], origins - self.first
+        extras = np.column_stack([signs * self.extras[steps, rows, at], (steps + 1) / self.horizon])
+        return signs[..., None] * self.windows[rows, at], extras
 
 
 class WindowedNet(NetModel):
@@ -94,9 +96,9 @@ class WindowedNet(NetModel):
     def damps_shocks(self) -> bool:
         return True
 
-    def windows(self, history: History) -> Windows:
+    def windows(self, history: History, first: int = 0) -> Windows:
         movements = Movements.of(self._standardiser.apply(history), self._scale)
-        return Windows(movements, self.lags, self._horizon)
+        return Windows(movements, self.lags, self._horizon, first)
 
     def fit(self, history: History, horizon: int) -> None:
         from konjunktur.models.nets.training import Examples, train
@@ -108,16 +110,20 @@ class WindowedNet(NetModel):
         self._standardiser = Standardiser.fit(history, self.covariates, ~held_out)
         windows = self.windows(history)
         outcomes = np.array([windows.movements.outcome(step + 1) for step in range(horizon)])
-        steps, rows, origins = np.nonzero(np.isfinite(outcomes))
-        cells = np.array([steps, rows, origins, np.ones_like(rows)])
-        if self.mirror:
-            cells = np.hstack([cells, cells * [[1], [1], [1], [-1]]])
-        steps, rows, origins, signs = cells
-        examples = Examples(
-            lambda drawn: windows(*cells[:, drawn]),
-            (signs * outcomes[steps, rows, origins] / reach(steps + 1, history.calendar))[:, None],
-            held_out[origins + steps + 1],
-        )
+        known = np.isfinite(outcomes)
+        cells, ends = np.flatnonzero(known), np.add.outer(range(horizon), range(len(held_out))) + 1
+        validating = np.broadcast_to(held_out.take(ends, mode="clip")[:, None], known.shape)[known]
+
+        def gather(drawn: Ints) -> tuple[Floats, Floats, Floats]:
+            mirrored, at = np.divmod(drawn, len(cells))
+            (steps, rows, origins), signs = (
+                np.unravel_index(cells[at], known.shape),
+                1.0 - 2 * mirrored,
+            )
+            targets = signs * outcomes[steps, rows, origins] / reach(steps + 1, history.calendar)
+            return *windows(steps, rows, origins, signs), targets[:, None]
+
+        examples = Examples(gather, np.tile(validating, 1 + self.mirror))
         self._common = fit_common(windows.movements, horizon)
         self._committee = train(self, self.cell, examples)
         self._fitted = {"fitted": self.fitted(windows), "seed_spread": self.seed_spread(windows)}
@@ -125,7 +131,7 @@ class WindowedNet(NetModel):
     def outcomes(self, windows: Windows, horizon: int, origin: int) -> Floats:
         """Predicted outcomes of seed x series x step, from the period with index `origin`."""
         rows, steps = np.indices((len(self._scale), horizon)).reshape(2, -1)
-        origins, ones = np.full_like(rows, origin), np.ones_like(rows)
+        origins, ones = np.full_like(rows, origin), np.ones(len(rows))
         outputs = np.mean(
             [
                 sign * self._committee.each(windows(steps, rows, origins, sign * ones))
@@ -143,8 +149,8 @@ class WindowedNet(NetModel):
         return outcomes + shrinkage * (linear - outcomes.mean(axis=1, keepdims=True))
 
     def predict(self, history: History, horizon: int) -> Floats:
-        windows = self.windows(history)
-        outcomes = self.outcomes(windows, horizon, windows.movements.length - 1)
+        windows = self.windows(history, last := len(history.periods) - 1)
+        outcomes = self.outcomes(windows, horizon, last)
         return windows.movements.forecasts(outcomes.mean(axis=0))
 
     def fitted(self, windows: Windows) -> pd.DataFrame:

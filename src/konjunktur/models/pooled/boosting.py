@@ -32,12 +32,12 @@ class Boosting(DirectModel):
     def fit_own(self, rows: Rows) -> Any:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
-        start, _ = huber_ridge(rows.inputs, rows.outcome, rows.weights, START_SHRINKAGE, rounds=1)
+        line = huber_ridge(rows.inputs, rows.outcome, rows.weights, START_SHRINKAGE, rounds=1)
         # Drawing recent rows more often stands in for weights, which the trees are slow with.
         chances = rows.weights / rows.weights.max()
         chances *= min(1, self.max_rows / chances.sum())
-        drawn = np.random.default_rng(0).random(len(chances)) < chances
-        rest = (rows.outcome - rows.inputs @ start)[drawn]
+        drawn = np.random.default_rng(0).random(chances.shape) < chances
+        rest = (rows.outcome - rows.inputs @ line.coefficients)[drawn]
         limit = RESIDUAL_CAP * np.abs(rest).mean()
         trees = HistGradientBoostingRegressor(
             max_iter=self.trees,
@@ -50,10 +50,10 @@ class Boosting(DirectModel):
             early_stopping=False,
             random_state=0,
         )
-        inputs = np.column_stack([rows.inputs[drawn], rows.seasons[drawn]])
+        inputs = np.column_stack([rows.inputs[drawn], np.nonzero(drawn)[0]])
         with threadpool_limits(1):
             trees.fit(inputs, np.clip(rest, -limit, limit))
-        return start, trees
+        return line.coefficients, trees
 
     def predict_own(self, rule: Any, inputs: Floats, season: int) -> Floats:
         start, trees = rule

@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from konjunktur.arrays import Floats, Ints, known_mean, typical_size
+from konjunktur.arrays import Floats, Ints, known_mean
 from konjunktur.calendar import Calendar
+from konjunktur.filters import typical_size
 from konjunktur.models.movements import Movements
 from konjunktur.models.pooled.huber import huber_ridge
 from konjunktur.models.pooled.inputs import Momentum
@@ -55,7 +56,7 @@ class CommonRule:
         # Outcomes over `step` periods overlap, and so say less than their number suggests.
         penalties = np.array([PENALTIES.get(kind, 1) for kind in kinds])
         periods = prior_months * step * penalties
-        learnt, _ = huber_ridge(rows, rest, weights, periods / known.sum(), rounds=5)
+        learnt = huber_ridge(rows, rest, weights, periods / known.sum(), rounds=5).coefficients
         return cls(
             list(columns),
             limits,

@@ -1,6 +1,8 @@
 """What the pooled models share: one direct rule a horizon, in a common and an own part."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 from scipy import sparse
 
-from konjunktur.arrays import Floats, Ints, even_sample, known_mean
+from konjunktur.arrays import Floats, Ints, even_sample, known_mean, or_zero
 from konjunktur.calendar import YEAR
 from konjunktur.history import History
 from konjunktur.models.base import Model, Tables
@@ -32,14 +34,15 @@ MOST_TAUGHT = 1100
 
 
 class Rows(NamedTuple):
-    """Training rows, one for a series and an origin, each less the panel's mean at that origin."""
+    """Training rows, one for a series and an origin, each less the panel's mean at that origin.
+
+    They are filed by the origin's month or quarter of the year. One without an outcome weighs 0.
+    """
 
     names: list[str]
-    inputs: Floats
-    outcome: Floats
+    inputs: Floats  # season x row x input
+    outcome: Floats  # season x row
     weights: Floats
-    seasons: Ints  # the origin's month or quarter of the year
-    season_count: int
     series_count: int
 
 
@@ -48,6 +51,18 @@ def apart_from_mean(columns: Columns, rows: slice = slice(None)) -> Floats:
     stacked = np.stack([column[rows] for column in columns.values()])
     stacked -= stacked.mean(axis=1, keepdims=True)
     return stacked
+
+
+def by_season(values: Floats, origins: Ints, year: int) -> Floats:
+    """From ... x series x origin to season x ... x row, filled up with zeros to whole years."""
+    before = origins[0] % year
+    years = -(-(before + len(origins)) // year)
+    filed = np.zeros((year, *values.shape[:-2], years, values.shape[-2]))
+    for first in range(min(year, len(origins))):
+        skipped, season = divmod(before + first, year)
+        part = values[..., first::year].mT
+        filed[season, ..., skipped : skipped + part.shape[-2], :] = part
+    return filed.reshape(*filed.shape[:-2], -1)
 
 
 class DirectModel(Model):
@@ -87,38 +102,36 @@ class DirectModel(Model):
         movements = Movements.of(self._standardiser.apply(history), self._scale)
         self._common = fit_common(movements, horizon, self.common_half_life, self.prior_months)
         self._neighbours = nearest_neighbours(movements)
-        kept = history.calendar.periods(int(HALF_LIVES_KEPT * self.half_life))
-        recent = slice(-kept - horizon, None)
-        inputs = Inputs(movements, recent, self._neighbours)
-        steps = range(1, horizon + 1) if len(history.values) > 1 else []
-        self._own = [self.fit_own(self.rows(inputs, step)) for step in steps]
+        self._own = []
+        if len(history.values) > 1:
+            self._own = [self.fit_own(rows) for rows in self.rows(movements, horizon)]
 
-    def rows(self, inputs: Inputs, step: int) -> Rows:
-        outcome = inputs.movements.outcome(step)
-        outcome = outcome[rows := even_sample(len(outcome), MOST_TAUGHT)]
-        outcome -= known_mean(outcome, 0)
-        history, columns = inputs.movements.history, inputs.own(step)
-        known = np.isfinite(outcome[:, inputs.at])
-        origins = np.broadcast_to(history.periods[inputs.at], known.shape)[known]
-        return Rows(
-            list(columns),
-            apart_from_mean(columns, rows)
-            .reshape(len(columns), -1)
-            .compress(known.ravel(), axis=1)
-            .T,
-            outcome[:, inputs.at][known],
-            history.calendar.discount(history.origin - origins, self.half_life),
-            origins % history.calendar.year,
-            history.calendar.year,
-            len(outcome),
-        )
+    def rows(self, movements: Movements, horizon: int) -> Iterator[Rows]:
+        """Step by step."""
+        history, calendar = movements.history, movements.calendar
+        kept = calendar.periods(int(HALF_LIVES_KEPT * self.half_life)) + horizon
+        at = slice(max(movements.length - kept, movements.usable.any(axis=0).argmax()), None)
+        inputs, origins = Inputs(movements, at, self._neighbours), history.periods[at]
+        taught = even_sample(len(history.values), MOST_TAUGHT)
+        discount = calendar.discount(history.origin - origins, self.half_life)
+        filed = partial(by_season, origins=origins, year=calendar.year)
+        fixed = filed(apart_from_mean(inputs.at_any_step, taught))
+        for step in range(1, horizon + 1):
+            outcome, columns = movements.outcome(step)[taught, at], inputs.at_step(step)
+            yield Rows(
+                [*inputs.at_any_step, *columns],
+                np.hstack([fixed, filed(apart_from_mean(columns, taught))]).mT,
+                filed(or_zero(outcome - known_mean(outcome, 0))),
+                filed(discount * np.isfinite(outcome)),
+                len(outcome),
+            )
 
     def predict(self, history: History, horizon: int) -> Floats:
         movements = Movements.of(self._standardiser.apply(history), self._scale)
         inputs = Inputs(movements, slice(-1, None), self._neighbours)
         outcomes = np.tile(predict_common(self._common, movements), (len(history.values), 1))
         for index, rule in enumerate(self._own):
-            apart = apart_from_mean(inputs.own(index + 1))[..., 0].T
+            apart = apart_from_mean(inputs.at_any_step | inputs.at_step(index + 1))[..., 0].T
             own = self.predict_own(rule, apart, history.origin % history.calendar.year)
             outcomes[:, index] += own - own.mean()
         return movements.forecasts(outcomes[:, :horizon])

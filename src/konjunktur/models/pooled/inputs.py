@@ -6,24 +6,14 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from konjunktur.arrays import (
-    Floats,
-    even_sample,
-    fading_mean,
-    group_mean,
-    lagged,
-    ratio,
-    trailing_mean,
-    trailing_sum,
-)
+from konjunktur.arrays import Floats, group_mean, lagged, or_zero, ratio
 from konjunktur.calendar import QUARTER, YEAR
+from konjunktur.filters import fading_sum, running_sum, trailing_mean
 from konjunktur.models.movements import LONG_RUN_MONTHS, Movements
 from konjunktur.models.regressors import Columns, Regressors
 
 NEIGHBOURS = 10
-# Neighbours come from at most this many series, which keeps the search linear in the panel.
-CANDIDATES = 4000
-SEARCH_BATCH = 500
+SEARCH_BATCH = 200
 LIKENESS_MONTHS = 8 * YEAR
 # What a month keeps of each fading mean.
 MOMENTUM_DECAY, CLARITY_DECAY, EXCESS_DECAY = 0.7, 0.95, 0.93
@@ -40,14 +30,13 @@ def nearest_neighbours(movements: Movements) -> sparse.csr_array:
     recent = movements.surprises[:, -movements.calendar.periods(LIKENESS_MONTHS) :]
     own = recent - recent.mean(axis=0)
     own = own - own.mean(axis=1, keepdims=True)
-    own = ratio(own, np.linalg.norm(own, axis=1, keepdims=True))
+    own = ratio(own, np.linalg.norm(own, axis=1, keepdims=True)).astype(np.float32)
     count = len(own)
-    candidates = np.arange(count)[even_sample(count, CANDIDATES)]
-    wanted = min(NEIGHBOURS, max(count // 3, 1))
-    nearest = []
+    wanted, nearest = min(NEIGHBOURS, max(count // 3, 1)), []
     for rows in np.array_split(np.arange(count), -(-count // SEARCH_BATCH)):
-        distance = np.where(rows[:, None] == candidates, 2.0, -own[rows] @ own[candidates].T)
-        nearest.append(candidates[np.argpartition(distance, wanted - 1)[:, :wanted]])
+        distance = -own[rows] @ own.T
+        distance[np.arange(len(rows)), rows] = np.inf
+        nearest.append(np.argpartition(distance, wanted - 1)[:, :wanted].copy())
     cells = (np.repeat(np.arange(count), wanted), np.concatenate(nearest).ravel())
     return sparse.csr_array((np.full(count * wanted, 1 / wanted), cells), shape=(count, count))
 
@@ -59,43 +48,47 @@ class Momentum:
     movements: Movements
     at: slice
 
-    def cut(self, **columns: Floats) -> Columns:
-        return {name: column[:, self.at] for name, column in columns.items()}
+    def back(self, values: Floats, *lags: int) -> Floats:
+        """The sum of what `values` held so many periods before each origin."""
+        origins = range(self.movements.length)[self.at]
+        found = np.zeros((len(values), len(origins)))
+        for lag in lags:
+            known = values[:, max(origins.start - lag, 0) : max(origins.stop - lag, 0)]
+            found[:, len(origins) - known.shape[1] :] += known
+        return found
 
     def fading_mean(self, values: Floats, decay_a_month: float) -> Floats:
-        return fading_mean(values, self.movements.calendar.decay(decay_a_month))
+        decay = self.movements.calendar.decay(decay_a_month)
+        return (1 - decay) * fading_sum(values, decay)[:, self.at]
 
     @cached_property
     def regressors(self) -> Regressors:
         return Regressors(self.movements)
 
-    def seasonal(self, step: int) -> Columns:
-        moves = self.movements
-        return {
-            "season": moves.season.ahead(step, self.at),
-            "season_shift": moves.season_shift.ahead(step, self.at),
-            "season_last_year": moves.last_year.ahead(step, self.at),
-        }
-
     @cached_property
     def momentum(self) -> Columns:
         moves, surprises = self.movements, self.movements.surprises
-        return self.cut(
-            surprise=surprises,
-            surprise_1=lagged(surprises, 1),
-            surprise_2=lagged(surprises, 2),
-            surprise_3_to_5=lagged(trailing_sum(surprises, 3), 3),
-            recent=self.fading_mean(surprises, MOMENTUM_DECAY),
-            drift=moves.drift,
-            gap=moves.gap(LONG_RUN_MONTHS),
-        )
+        return {
+            "surprise": surprises[:, self.at],
+            "surprise_1": self.back(surprises, 1),
+            "surprise_2": self.back(surprises, 2),
+            "recent": self.fading_mean(surprises, MOMENTUM_DECAY),
+            "drift": moves.drift[:, self.at],
+            "gap": moves.gap(LONG_RUN_MONTHS, self.at),
+        }
+
+    @cached_property
+    def common_momentum(self) -> Columns:
+        return {name: column.mean(axis=0) for name, column in self.momentum.items()}
 
     def common(self, step: int) -> Columns:
         """One value an origin: the panel's means, and the covariates."""
-        shared = self.momentum | self.seasonal(step)
-        shared |= self.regressors.columns(step, self.at)
-        del shared["season_last_year"], shared["surprise_3_to_5"]
-        means = {name: column.mean(axis=0) for name, column in shared.items()}
+        shared = {
+            "season": self.movements.season.common.ahead(step, self.at),
+            "season_shift": self.movements.season_shift.common.ahead(step, self.at),
+            **self.regressors.columns(step, self.at),
+        }
+        means = self.common_momentum | {name: each.mean(axis=0) for name, each in shared.items()}
         gap, drift = means.pop("gap"), means["drift"]
         # A recession runs on, however far it has gone. Only once it turns does the gap close.
         leaving = (1 + np.tanh(np.sign(gap) * drift / TURN_PACE)) / 2
@@ -126,57 +119,56 @@ class Inputs(Momentum):
 
     neighbours: sparse.csr_array
 
-    def own(self, step: int) -> Columns:
-        """Inputs that tell one series from another."""
-        seasonal = self.seasonal(step)
-        season, standing = seasonal["season"], self.standing
+    def at_step(self, step: int) -> Columns:
+        """Those that tell one series from another, and depend on the step."""
+        moves, season = self.movements, self.movements.season.ahead(step, self.at)
         return {
-            **self.momentum,
-            **self.context,
-            **seasonal,
+            "season": season,
+            "season_shift": moves.season_shift.ahead(step, self.at),
+            "season_last_year": moves.last_year.ahead(step, self.at),
             **self.peers(season=season),
             **self.regressors.columns(step, self.at),
-            "season_beyond": self.movements.season.ahead(step + 1, self.at),
+            "season_beyond": moves.season.ahead(step + 1, self.at),
             "season_by_excess": season * self.season_excess,
-            "season_by_clarity": season * (self.clarity - self.clarity.mean(axis=0)),
-            "season_by_standing": season.mean(axis=0) * standing,
+            "season_by_clarity": season * self.clarity,
+            "season_by_standing": season.mean(axis=0) * self.standing,
         }
 
     @cached_property
-    def context(self) -> Columns:
+    def at_any_step(self) -> Columns:
+        """The others that tell one series from another."""
         moves, momentum, year = self.movements, self.momentum, self.movements.calendar.year
-        season, shift = moves.season.past, moves.season_shift.past
+        season, shift, at = moves.season.past, moves.season_shift.past, self.at
         apart = moves.surprises - moves.surprises.mean(axis=0)
         # A noisy series reverses its surprises, and a smooth one carries them on.
-        persistence = (apart * lagged(apart, 1)).cumsum(axis=1) / (
-            (apart**2).cumsum(axis=1) + PERSISTENCE_PRIOR
-        )
+        products, squares = (running_sum(apart * x)[:, at] for x in (lagged(apart, 1), apart))
+        persistence = products / (squares + PERSISTENCE_PRIOR)
         persistence -= persistence.mean(axis=0)
         return {
-            **self.cut(
-                small_surprise=np.clip(moves.surprises, -1, 1),
-                gap_1_year=moves.gap(YEAR),
-                gap_3_years=moves.gap(3 * YEAR),
-                surprise_12=lagged(moves.surprises, year),
-                drift_12=lagged(moves.drift, year),
-                season_now=season,
-                season_before=lagged(trailing_sum(season, 2), 1),
-                shift_now=shift,
-                shift_before=lagged(trailing_sum(shift, 2), 1),
-                above_year=moves.path - trailing_mean(moves.path, year),
-                surprise_by_persistence=persistence * apart,
-                surprise_1_by_persistence=persistence * lagged(apart, 1),
-                drift_by_persistence=persistence * moves.drift,
-            ),
+            **momentum,
+            "surprise_3_to_5": self.back(moves.surprises, 3, 4, 5),
+            "small_surprise": np.clip(momentum["surprise"], -1, 1),
+            "gap_1_year": moves.gap(YEAR, at),
+            "gap_3_years": moves.gap(3 * YEAR, at),
+            "surprise_12": self.back(moves.surprises, year),
+            "drift_12": self.back(moves.drift, year),
+            "season_now": season[:, at],
+            "season_before": self.back(season, 1, 2),
+            "shift_now": shift[:, at],
+            "shift_before": self.back(shift, 1, 2),
+            "above_year": moves.path[:, at] - trailing_mean(moves.path, year)[:, at],
+            "surprise_by_persistence": persistence * apart[:, at],
+            "surprise_1_by_persistence": persistence * self.back(apart, 1),
+            "drift_by_persistence": persistence * momentum["drift"],
             **self.peers(
                 surprise=momentum["surprise"],
                 earlier=momentum["surprise_1"] + momentum["surprise_2"],
                 drift=momentum["drift"],
             ),
             "standing": self.standing,
-            "drift_by_standing": self.standing * momentum["drift"].mean(axis=0),
+            "drift_by_standing": self.standing * self.common_momentum["drift"],
             **{
-                f"{name}_by_loading": self.loading * momentum[name].mean(axis=0)
+                f"{name}_by_loading": self.loading * self.common_momentum[name]
                 for name in ("recent", "drift", "gap")
             },
         }
@@ -186,7 +178,7 @@ class Inputs(Momentum):
         """By what share a series has swung further than the panel over its cycles."""
         common = self.movements.drift.mean(axis=0, keepdims=True)
         shared = self.fading_mean((self.movements.drift - common) * common, LOADING_DECAY)
-        return (shared / (self.fading_mean(common**2, LOADING_DECAY) + LOADING_PRIOR))[:, self.at]
+        return shared / (self.fading_mean(common**2, LOADING_DECAY) + LOADING_PRIOR)
 
     @cached_property
     def standing(self) -> Floats:
@@ -197,18 +189,19 @@ class Inputs(Momentum):
         if not history.comparable:
             values = np.where(np.isfinite(values), np.log(self.movements.scale), np.nan)
         known = np.isfinite(values)
-        apart = np.nan_to_num(values - ratio(np.nansum(values, axis=0), known.sum(axis=0)))
+        apart = or_zero(values - ratio(np.nansum(values, axis=0), known.sum(axis=0)))
         return np.clip(
             ratio(apart, np.sqrt(np.mean(apart**2, axis=0))), -STANDING_LIMIT, STANDING_LIMIT
         )
 
     @cached_property
     def clarity(self) -> Floats:
-        """How far the season stands out from the noise, from 0 to 1."""
+        """How far the season stands out from the noise, from 0 to 1, less the panel's mean."""
         moves = self.movements
         signal = self.fading_mean(moves.season.past**2, CLARITY_DECAY)
         noise = self.fading_mean(moves.surprises**2, CLARITY_DECAY)
-        return ratio(signal, signal + 2 * noise)[:, self.at]
+        clarity = ratio(signal, signal + 2 * noise)
+        return clarity - clarity.mean(axis=0)
 
     @cached_property
     def season_excess(self) -> Floats:
@@ -216,7 +209,7 @@ class Inputs(Momentum):
         moves = self.movements
         season = moves.season.past
         excess = self.fading_mean(season * moves.surprises, EXCESS_DECAY)
-        return (excess / (self.fading_mean(season**2, EXCESS_DECAY) + EXCESS_PRIOR))[:, self.at]
+        return excess / (self.fading_mean(season**2, EXCESS_DECAY) + EXCESS_PRIOR)
 
     def peers(self, **columns: Floats) -> Columns:
         groups = self.movements.history.groups

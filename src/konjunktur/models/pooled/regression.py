@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from konjunktur.arrays import Floats, Tables
+from konjunktur.arrays import NEGLIGIBLE, Floats, Tables
 from konjunktur.models.pooled.direct import DirectModel, Rows, coefficient_table
-from konjunktur.models.pooled.huber import huber_ridge, mean_squares, ridge
+from konjunktur.models.pooled.huber import huber_ridge
 
 # The shared rule's penalty: a share of the data's weight, and so many rows' more.
 SHRINKAGE, PRIOR_ROWS = 0.002, 60
@@ -30,16 +30,16 @@ class Pooled(DirectModel):
     family = "pooled"
 
     def fit_own(self, rows: Rows) -> LinearRule:
-        shrinkage = SHRINKAGE + PRIOR_ROWS / len(rows.outcome)
-        shared, weights = huber_ridge(rows.inputs, rows.outcome, rows.weights, shrinkage, rounds=2)
-        rest = rows.outcome - rows.inputs @ shared
+        count = np.count_nonzero(rows.weights)
+        shrinkage = SHRINKAGE + PRIOR_ROWS / count
+        shared = huber_ridge(rows.inputs, rows.outcome, rows.weights, shrinkage, rounds=2)
         prior_rows = SEASON_PRIOR_ROWS + SEASON_PRIOR_ROWS_A_SERIES * rows.series_count
-        penalty = prior_rows * weights.mean() * mean_squares(rows.inputs, weights)
-        by_season = [
-            ridge(rows.inputs.T.take(chosen, axis=1).T, rest[chosen], weights[chosen], penalty)
-            for chosen in map(np.flatnonzero, rows.seasons == np.arange(rows.season_count)[:, None])
-        ]
-        return LinearRule(rows.names, shared, np.array(by_season))
+        squares = shared.products.sum(axis=0).diagonal() + NEGLIGIBLE * shared.weights.sum()
+        rest = shared.moments - shared.products @ shared.coefficients
+        by_season = np.linalg.solve(
+            shared.products + np.diag(prior_rows / count * squares), rest[..., None]
+        )
+        return LinearRule(rows.names, shared.coefficients, by_season[..., 0])
 
     def predict_own(self, rule: LinearRule, inputs: Floats, season: int) -> Floats:
         return inputs @ (rule.coefficients + rule.by_season[season])

@@ -7,9 +7,10 @@ from support import ROOT
 PACKAGE = ROOT / "src/konjunktur"
 # A module may import from its own entry and from those before it.
 ORDER = """
-    errors arrays filters schema notes calendar gaps history forecasts hierarchy covariates
-    suspects panel paths runtime timeseries models study sources methods evaluation editions report
-    result api pipelines project settings pipeline_registry commands __main__ __init__
+    errors arrays filters schema notes calendar gaps history forecasts forecast_tables hierarchy
+    covariates suspects panel paths runtime timeseries models study sources methods evaluation
+    editions report result api pipelines project settings pipeline_registry commands __main__
+    __init__
 """.split()  # noqa: SIM905
 
 

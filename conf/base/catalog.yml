@@ -187,7 +187,7 @@
 # Evaluation
 
 "{study}.backtest":
-  type: konjunktur.project.datasets.TableDataset
+  type: konjunktur.project.datasets.BacktestDataset
   filepath: data/07_model_output/{study}/backtest.parquet
   versioned: true
   metadata: {kedro-viz: {layer: evaluation}}

@@ -181,7 +181,7 @@ def run_stages(study: Study, files: Files) -> dict[str, Any]:
     made["forecasts"], made["periods"], made["scenarios"], made["judgement"] = live
     made["calibration"] = calibrate(panel, schedule, chances, years)
     made["backtest"] = backtest = collect_backtest(panel, schedule, ensembles, models, chances)
-    scores = score(panel, schedule, backtest, made["calibration"], study.entries)
+    scores = score(panel, schedule, made["calibration"], study.entries, ensembles, models, chances)
     made["leaderboard"], made["significance"], made["errors"] = scores
     if study.spf:
         survey = read_survey(references, study.spf)

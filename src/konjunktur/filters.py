@@ -31,7 +31,7 @@ def compiled(loops: Filter[Settings]) -> Filter[Settings]:
     @wraps(loops)
     def apply(values: Floats, /, *args: Settings.args, **kwargs: Settings.kwargs) -> Floats:
         *leading, length = values.shape
-        rows = np.require(values, float, "CW").reshape(math.prod(leading), length)
+        rows = np.require(values, float, ["C", "W"]).reshape(math.prod(leading), length)
         found = kernel()(rows, *args, **kwargs)
         return found.reshape((*leading, *found.shape[1:]))
 

@@ -1,8 +1,8 @@
-"""Forecasts that carry their labels: arrays for the arithmetic, and tidy tables for people."""
+"""Forecasts that carry their labels."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -58,10 +58,14 @@ class Forecasts:
         return replace(self, values=function(self.values), details=details, **labels)  # type: ignore[arg-type]
 
     def select(self, nodes: pd.MultiIndex) -> Self:
+        if self.nodes.equals(nodes):
+            return self
         rows = positions(self.nodes, nodes)
         return self.map(lambda array: array[rows], nodes=nodes)
 
     def at(self, origins: Ints) -> Self:
+        if np.array_equal(self.origins, origins):
+            return self
         columns = positions(pd.Index(self.origins), origins)
         return self.map(lambda array: array[:, columns], origins=origins)
 
@@ -71,68 +75,10 @@ class Forecasts:
         nodes = self.nodes.append([other.nodes for other in others])
         return replace(self, nodes=nodes, values=np.concatenate(values))
 
-    def table(self, model: str, **more: Floats) -> pd.DataFrame:
-        """One row a cell, with a column for each further array of the same shape."""
-        node, origin, step = np.indices(self.values.shape, dtype=np.int32).reshape(3, -1)
-        periods = np.arange(self.origins[0], self.origins[-1] + self.horizon + 1)
-        offset, texts = (self.origins - periods[0])[origin], self.calendar.texts(periods)
-        levels, ids = (self.nodes.get_level_values(name) for name in ("level", "id"))
-        columns = {
-            "model": pd.Categorical.from_codes(np.zeros_like(node), [model]),
-            "level": pd.Categorical(levels, levels.unique())[node],
-            "id": pd.Categorical(ids)[node],
-            "origin": pd.Categorical.from_codes(offset, texts),
-            self.calendar.unit: pd.Categorical.from_codes(offset + step + 1, texts),
-            "horizon": step + 1,
-        }
-        arrays = {"forecast": self.values, **more, **self.details}
-        return pd.DataFrame(columns | {name: array.ravel() for name, array in arrays.items()})
-
-    @classmethod
-    def from_table(cls, table: pd.DataFrame) -> Self:
-        """The inverse of `table`, in any row order. A cell without a row is NaN."""
-        calendar = Calendar.of_columns(table.columns)
-        by_node = table.groupby(["level", "id"], sort=False)
-        nodes = labels_of(by_node.size().reset_index())
-        origin, texts = pd.factorize(table["origin"])
-        periods = np.array([calendar.parse(text) for text in texts])
-        origins, ranks = np.unique(periods, return_inverse=True)
-        step = table["horizon"].to_numpy() - 1
-        shape = len(nodes), len(origins), step.max() + 1
-        cells = np.ravel_multi_index((by_node.ngroup().to_numpy(), ranks[origin], step), shape)
-        if np.bincount(cells).max() > 1:
-            raise ValueError("The table has two forecasts for one node, origin and horizon.")
-
-        def array(column: str) -> Floats:
-            values = np.full(shape, np.nan)
-            values.reshape(-1)[cells] = table[column].to_numpy()
-            return values
-
-        details = {name: array(name) for name in DETAILS if name in table}
-        return cls(nodes, origins, calendar, array("forecast"), details)
-
 
 ByModel = dict[str, Forecasts]
-# A stage takes the forecasts that another gave, or the table that the catalog keeps of them.
-Given: TypeAlias = ByModel | pd.DataFrame
 
 
-def stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Concatenate forecast tables of the same nodes, keeping `model` categorical to save memory."""
-    models = pd.api.types.union_categoricals([table["model"] for table in tables])
-    stacked = pd.concat([table.drop(columns="model") for table in tables], ignore_index=True)
-    stacked.insert(0, "model", models)
-    return stacked
-
-
-def as_table(models: ByModel) -> pd.DataFrame:
-    return stack([forecasts.table(name) for name, forecasts in models.items()])
-
-
-def by_model(*given: Given) -> ByModel:
-    models: ByModel = {}
-    for each in given:
-        if isinstance(each, pd.DataFrame):
-            each = {str(m): Forecasts.from_table(t) for m, t in each.groupby("model", sort=False)}
-        models |= each
-    return models
+def merged(*each: ByModel) -> ByModel:
+    """A model that is given twice counts as given last."""
+    return {name: forecasts for models in each for name, forecasts in models.items()}

@@ -1,5 +1,6 @@
 """What `konjunktur.forecast` returns."""
 
+import io
 from datetime import UTC, datetime
 from functools import cached_property
 from numbers import Integral
@@ -79,8 +80,7 @@ class Result:
     @cached_property
     def backtest(self) -> pd.DataFrame:
         """Every model's forecasts from the scored origins, beside the outcomes."""
-        labels = self._backtest.select_dtypes("category").columns
-        return self._backtest.astype(dict.fromkeys(labels, "str"))
+        return pd.read_parquet(io.BytesIO(self._backtest))
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:

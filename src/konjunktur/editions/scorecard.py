@@ -30,7 +30,10 @@ def track_record(cells: pd.DataFrame) -> pd.DataFrame:
     losses = {
         "mae": cells["error"].abs(),
         "bias": cells["error"],
-        **{f"coverage_{c}": covered(c)(cells).mask(is_pinned(cells)) for c in COVERAGES},
+        **{
+            f"coverage_{c}": np.where(is_pinned(cells), np.nan, covered(c)(cells))
+            for c in COVERAGES
+        },
         "mae_without_judgement": (cells["model"] - cells["actual"]).abs(),
     }
     keys = ["edition", "level", "horizon"]

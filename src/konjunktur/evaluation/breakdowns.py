@@ -1,9 +1,9 @@
 """Where and when the models miss."""
 
+import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import known_mean
-from konjunktur.evaluation.cells import scored_cells
+from konjunktur.arrays import Floats, known_mean
 from konjunktur.methods.ensemble.entropy import FEWEST_ERRORS, spectral_entropy
 from konjunktur.panel import Panel
 
@@ -11,11 +11,11 @@ MOST_CATEGORIES = 20
 QUARTERS = ["lowest quarter", "second quarter", "third quarter", "highest quarter"]
 
 
-def errors_by(backtest: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    cells = scored_cells(backtest, by)
-    groups = cells.assign(mae=cells["error"].abs()).groupby(by, sort=False)
-    table = groups[["mae", "error"]].mean().rename(columns={"error": "bias"}).reset_index()
-    return table.astype({name: "str" for name in by if name != "horizon"})
+def mean_errors(errors: Floats, axis: int | tuple[int, ...]) -> dict[str, Floats]:
+    return {
+        "mae": known_mean(np.abs(errors), axis, np.nan),
+        "bias": known_mean(errors, axis, np.nan),
+    }
 
 
 def errors_by_group(panel: Panel, by_series: pd.DataFrame) -> pd.DataFrame:
@@ -36,17 +36,13 @@ def errors_by_group(panel: Panel, by_series: pd.DataFrame) -> pd.DataFrame:
         codes, labels = pd.factorize(column, sort=True)
         for code, label in enumerate(labels):
             members = errors.to_numpy()[codes == code]
-            rows.append((name, str(label), len(members), *known_mean(members, 0, float("nan"))))
+            rows.append((name, str(label), len(members), *known_mean(members, 0, np.nan)))
     return pd.DataFrame(rows, columns=["feature", "group", "series", "mae", "bias"])
 
 
-def residual_entropy(backtest: pd.DataFrame, level: str) -> pd.DataFrame:
-    """The spectral entropy of each model's scored one-step errors, averaged over the series."""
-    first_steps = backtest[(backtest["horizon"] == 1) & (backtest["level"] == level)]
-    rows = []
-    for model, cells in scored_cells(first_steps, ["model", "id", "origin"]).groupby("model"):
-        errors = cells.pivot(index="id", columns="origin", values="error").sort_index(axis=1)
-        if errors.shape[1] >= FEWEST_ERRORS:
-            entropies = spectral_entropy(errors.to_numpy().round(12))
-            rows.append((model, float(known_mean(entropies, 0, float("nan")))))
-    return pd.DataFrame(rows, columns=["model", "entropy"])
+def residual_entropy(errors: Floats) -> float:
+    """The spectral entropy of one-step errors of series x origin, averaged over the series."""
+    errors = errors[:, np.isfinite(errors).any(axis=0)]
+    if errors.shape[1] < FEWEST_ERRORS:
+        return np.nan
+    return float(known_mean(spectral_entropy(errors.round(12)), 0, np.nan))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from konjunktur.arrays import Tables, known_mean, ratio
 from konjunktur.evaluation.metrics import mase_scale
-from konjunktur.forecasts import Given, by_model
+from konjunktur.forecasts import ByModel
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.backtest.training import train
 from konjunktur.panel import Panel
@@ -22,7 +22,7 @@ def covariate_gains(
     schedule: Schedule,
     training: Training,
     compute: Compute,
-    predictions: Given,
+    predictions: ByModel,
     *clusters: Tables,
 ) -> pd.DataFrame:
     """The gain is the share by which the series' errors fall, each in its own scale."""
@@ -30,8 +30,8 @@ def covariate_gains(
     outcomes = panel.outcomes(scored, schedule.horizon)[: len(series)]
     scales = np.nan_to_num(mase_scale(panel, int(scored[0]))[: len(series), None, None], nan=1.0)
 
-    def errors(given: Given) -> tuple[float, float]:
-        sizes = np.abs(by_model(given)[training.name].select(series).at(scored).values - outcomes)
+    def errors(given: ByModel) -> tuple[float, float]:
+        sizes = np.abs(given[training.name].select(series).at(scored).values - outcomes)
         plain, scaled = (
             float(known_mean(x, (0, 1, 2))) for x in (sizes, ratio(sizes, scales, np.nan))
         )

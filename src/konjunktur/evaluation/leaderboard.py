@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.evaluation.metrics import measure_names, measures
+from konjunktur.evaluation.metrics import measure_names
 from konjunktur.panel import Panel
 from konjunktur.study.methods import Entry
 
@@ -11,17 +11,17 @@ KEYS = ["model", "level", "horizon"]
 
 
 def leaderboard(
-    panel: Panel, backtest: pd.DataFrame, entries: list[Entry], tests: pd.DataFrame
+    panel: Panel, table: pd.DataFrame, entries: list[Entry], tests: pd.DataFrame
 ) -> pd.DataFrame:
-    """`backtest` has the cells' scales. The best model of each level comes first."""
+    """`table` has the measures. The best model of each level comes first."""
     roster = pd.DataFrame(entries)
     if not panel.structure.total:
         roster["reconciler"] = ""
-    by_model = (measures(cells, KEYS) for _, cells in backtest.groupby("model"))
-    table = pd.concat(by_model).astype({"model": "str"})
-    overall = table.groupby(["level", "model"])["mae"].transform("mean")
-    table = table.assign(overall=overall.to_numpy()).sort_values(["level", "overall", *KEYS])
-    table = table.drop(columns="overall").astype({"level": "str"})
+    order = {
+        "height": pd.Index(panel.hierarchy.levels).get_indexer(table["level"]),
+        "overall": table.groupby(["level", "model"])["mae"].transform("mean"),
+    }
+    table = table.assign(**order).sort_values([*order, *KEYS]).drop(columns=list(order))
     table = table.merge(roster, on="model").merge(
         tests[[*KEYS, "p_baseline", "p_best"]], how="left"
     )

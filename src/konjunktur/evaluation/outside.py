@@ -1,21 +1,27 @@
 """Score an outside forecast and the models on the cells that both cover."""
 
+import io
+
 import pandas as pd
 
 from konjunktur.calendar import Calendar
-from konjunktur.evaluation.breakdowns import errors_by
+from konjunktur.evaluation.metrics import error
 
 COLUMNS = ["outside", "model", "horizon", "mae", "bias", "cells"]
 
 
-def compare_outside(backtest: pd.DataFrame, outside: pd.DataFrame) -> pd.DataFrame:
+def compare_outside(backtest: bytes, outside: pd.DataFrame) -> pd.DataFrame:
     """`outside` has a row for each model, level, id, origin and period, with its forecast."""
-    cell = ["level", "id", "origin", Calendar.of_columns(backtest.columns).unit]
+    cell = ["level", "id", "origin", Calendar.of_columns(outside.columns).unit]
     tables = [pd.DataFrame(columns=COLUMNS)]
     for name, theirs in outside.groupby("model", sort=False):
-        ours = backtest[backtest["id"].isin(theirs["id"])].astype(dict.fromkeys(cell, "str"))
+        ours = pd.read_parquet(io.BytesIO(backtest), filters=[("id", "in", set(theirs["id"]))])
         ours = ours.dropna(subset="actual").merge(theirs[cell])
         theirs = theirs.merge(ours[[*cell, "horizon", "actual"]].drop_duplicates(cell))
-        table = errors_by(pd.concat([theirs, ours]), ["model", "horizon"]).assign(outside=name)
+        cells = (
+            pd.concat([theirs, ours], ignore_index=True).assign(bias=error).dropna(subset="bias")
+        )
+        groups = cells.assign(mae=cells["bias"].abs()).groupby(["model", "horizon"], sort=False)
+        table = groups[["mae", "bias"]].mean().reset_index().assign(outside=name)
         tables.append(table.assign(cells=table["horizon"].map(theirs["horizon"].value_counts())))
     return pd.concat(tables[1:] or tables, ignore_index=True)[COLUMNS]

@@ -10,7 +10,7 @@ import pandas as pd
 from konjunktur.arrays import Floats
 from konjunktur.calendar import MONTHLY, QUARTER
 from konjunktur.errors import UserError
-from konjunktur.forecasts import Forecasts, Given, by_model
+from konjunktur.forecasts import ByModel, Forecasts, merged
 from konjunktur.models.base import Model
 from konjunktur.panel import Panel
 from konjunktur.study.inputs import Survey
@@ -39,14 +39,14 @@ def quarterly_forecasts(rate: pd.Series, forecasts: Forecasts, months_known: int
 
 
 def compare_spf(
-    panel: Panel, survey: pd.DataFrame, settings: Survey, base: dict[str, Model], *given: Given
+    panel: Panel, survey: pd.DataFrame, settings: Survey, base: dict[str, Model], *given: ByModel
 ) -> pd.DataFrame:
     """The top node's errors in basis points, on the quarters that the survey covers."""
     hierarchy = panel.hierarchy
     if len(hierarchy.nodes) > 1 and not panel.structure.total:
         raise UserError("The comparison with the SPF needs one series, or a hierarchy's total.")
     top = hierarchy.labels[-1:]
-    models = {name: hierarchy.complete(each).select(top) for name, each in by_model(*given).items()}
+    models = {name: hierarchy.complete(each).select(top) for name, each in merged(*given).items()}
     if panel.calendar is not MONTHLY or any(m.horizon < HORIZON_NEEDED for m in models.values()):
         raise UserError(
             f"The comparison with the SPF needs monthly data and a horizon of {HORIZON_NEEDED}."

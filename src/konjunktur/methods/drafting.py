@@ -18,6 +18,8 @@ from konjunktur.study.methods import Backtest
 FEWEST_TO_CLUSTER, FEWEST_FOR_NETS = 8, 30
 # Scoring starts once the models have this long to learn from, unless too few origins are left.
 LEARNING_MONTHS, FEWEST_ORIGINS = 3 * YEAR, 6
+# From this length on, a quarter more hardly changes a fit, so fits are made less often.
+LONG_MONTHS = 8 * YEAR
 
 
 def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
@@ -28,12 +30,21 @@ def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
         models["seasonal_step"] = {}
     if length < 2 * year + horizon:
         return models
-    models |= {"pooled": {}, "pooled_level": {"transform": "level"}, "sarima": {}}
+    is_long = length >= panel.calendar.periods(LONG_MONTHS)
+    pooled, own = ({"refit_every": months} if is_long else {} for months in (YEAR // 2, YEAR))
+    models |= {
+        "pooled": {**pooled},
+        "pooled_level": {"transform": "level", **pooled},
+        "sarima": {**own},
+    }
     if np.mean(np.nanmin(panel.believed, axis=1) > 0) >= 0.5:
-        models |= {"pooled_log": {"transform": "log"}, "sarima_log": {"transform": "log"}}
+        models |= {
+            "pooled_log": {"transform": "log", **pooled},
+            "sarima_log": {"transform": "log", **own},
+        }
     if length >= 5 * year:
         models["cycle"] = {}
-        models["var"] = {"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {}
+        models["var"] = own | ({"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {})
         models["mlp" if count >= FEWEST_FOR_NETS else "auto_arima"] = {}
     return models
 
@@ -66,7 +77,7 @@ def draft_study(name: str, given: dict[str, Any], files: Files) -> dict[str, Any
         settings["backtest"] = suitable_backtest(panel, source, study.horizon, origins)
     if not given.get("models"):
         settings["models"] = suitable_models(panel, study.horizon)
-        if settings["models"].get("var"):
+        if settings["models"].get("var", {}).get("clustering"):
             clusterings = {"comovement": {"method": "comovement"}}
             settings["clusterings"] = clusterings | given.get("clusterings", {})
     return settings

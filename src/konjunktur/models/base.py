@@ -30,7 +30,7 @@ class Model(Settings):
     block_size: ClassVar[int | None] = None
 
     transform: Transform = "sqrt"
-    refit_every: int = Field(3, ge=1)
+    refit_every: int = Field(default=3, ge=1)
     train_from: Period | None = None
     train_until: Period | None = None
     clustering: Name | None = None

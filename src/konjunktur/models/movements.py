@@ -115,7 +115,7 @@ class Movements:
     def surprises(self) -> Floats:
         """Changes less the season; the drift alone until a season is known."""
         surprises, known = self.moves - self.season.past, np.isfinite(self.moves)
-        np.copyto(surprises, self.drift, where=~lagged(known, self.calendar.year, False))
+        np.copyto(surprises, self.drift, where=np.logical_not(lagged(known, self.calendar.year)))
         surprises[~known] = 0
         return surprises
 

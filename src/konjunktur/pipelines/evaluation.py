@@ -15,7 +15,7 @@ def steps(study: Study) -> list[Step]:
         Step(calibrate, ["panel", "schedule", "chances", "years"], "calibration"),
         Step(
             score,
-            ["panel", "schedule", "backtest", "calibration", "params:entries"],
+            ["panel", "schedule", "calibration", "params:entries", *forecasts, "chances"],
             ["leaderboard", "significance", "errors"],
         ),
     ]

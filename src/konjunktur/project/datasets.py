@@ -3,7 +3,7 @@
 import json
 from abc import abstractmethod
 from pathlib import Path, PurePosixPath
-from typing import Any, NewType
+from typing import Any, ClassVar, NewType
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -12,7 +12,8 @@ from kedro.io.core import VersionNotFoundError
 from kedro_datasets.json import JSONDataset
 
 from konjunktur.arrays import Tables
-from konjunktur.forecasts import ByModel, as_table
+from konjunktur.forecast_tables import by_model, read_table, write_table
+from konjunktur.forecasts import ByModel
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.panel import Panel
 from konjunktur.project.versions import FINGERPRINT, FORMAT, share_unchanged
@@ -35,6 +36,9 @@ class AtomicDataset(AbstractVersionedDataset):
     same: the run's own, or else the newest. Outside a run it loads any.
     """
 
+    # Whether a run holds the value, which no node can change, until its last reader is done.
+    is_held: ClassVar[bool] = False
+
     def __init__(
         self,
         filepath: str,
@@ -44,6 +48,7 @@ class AtomicDataset(AbstractVersionedDataset):
     ) -> None:
         super().__init__(PurePosixPath(filepath), version or Version(None, None))
         self.folder, self.fingerprint, self.metadata = Path(filepath), fingerprint, metadata
+        self.held: Any = None
 
     @abstractmethod
     def read(self, path: Path) -> Any: ...
@@ -52,7 +57,15 @@ class AtomicDataset(AbstractVersionedDataset):
     def write(self, data: Any, path: Path) -> None: ...
 
     def load(self) -> Any:
-        return self.read(self.load_path())
+        return self.held or self.hold(self.read(self.load_path()))
+
+    def hold(self, data: Any) -> Any:
+        self.held = data if self.is_held and self.fingerprint else None
+        return data
+
+    def _release(self) -> None:
+        super()._release()
+        self.held = None
 
     def load_path(self) -> Path:
         path = Path(self._get_load_path())
@@ -70,6 +83,8 @@ class AtomicDataset(AbstractVersionedDataset):
             recent = self.list_versions(full_path=False)[:COMPARED_VERSIONS]
             share_unchanged(partial, [self.folder / version for version in recent])
             partial.rename(path.parent)
+        if not (self._version and self._version.load):
+            self.hold(data)
 
     def list_versions(self, full_path: bool = True) -> list[str]:
         """Newest first. Kedro's own search would read brackets in a folder's name as a pattern."""
@@ -111,10 +126,25 @@ class TableDataset(AtomicDataset):
 
 
 class ForecastsDataset(TableDataset):
-    """Labelled forecasts, kept and loaded as one tidy table. `by_model` labels them again."""
+    """Kept as one tidy table, which is what a notebook loads. Nodes get labelled arrays."""
+
+    is_held = True
+
+    def read(self, path: Path) -> Any:
+        return by_model(read_table(path)) if self.fingerprint else read_table(path)
 
     def write(self, data: ByModel, path: Path) -> None:
-        super().write(as_table(data), path)
+        write_table(data, path)
+
+
+class BacktestDataset(TableDataset):
+    """A notebook loads the table. Nodes pass on the file's bytes."""
+
+    def read(self, path: Path) -> Any:
+        return path.read_bytes() if self.fingerprint else read_table(path)
+
+    def write(self, data: bytes, path: Path) -> None:
+        path.write_bytes(data)
 
 
 class ScheduleDataset(TableDataset):
@@ -142,6 +172,8 @@ class TablesDataset(AtomicDataset):
 
 
 class PanelDataset(TablesDataset):
+    is_held = True
+
     def read(self, path: Path) -> Panel:
         return Panel.from_tables(super().read(path))
 

@@ -12,7 +12,7 @@ import pandas as pd
 from konjunktur.arrays import Floats
 from konjunktur.calendar import YEAR
 from konjunktur.editions.changes import PARTS
-from konjunktur.forecasts import BOUNDS, ENSEMBLE, by_model, labels_of
+from konjunktur.forecasts import BOUNDS, ENSEMBLE, labels_of
 from konjunktur.methods.clustering import cluster_groups
 from konjunktur.report.figures import numbers
 from konjunktur.report.outlook_tables import scenario_name
@@ -205,7 +205,7 @@ def past_forecasts(results: StudyResults) -> dict[str, Any]:
     """By target period: the backtest's and the editions', at the first and the last horizon."""
     panel, horizons = results.panel, sorted({1, results.study.horizon})
     periods = panel.periods[-affordable(results, PAST_FORECASTS // len(horizons), PAST_MONTHS) :]
-    ensemble = by_model(results.intervals)[ENSEMBLE].select(panel.hierarchy.labels)
+    ensemble = results.intervals[ENSEMBLE].select(panel.hierarchy.labels)
     lines = []
     for horizon in horizons:
         at = pd.Index(ensemble.origins).get_indexer(periods - horizon)

@@ -12,7 +12,7 @@ from konjunktur.calendar import QUARTER, Calendar
 from konjunktur.errors import UserError, suggestion
 from konjunktur.evaluation.leaderboard import over_all_horizons
 from konjunktur.evaluation.significance import BASELINES
-from konjunktur.forecasts import ENSEMBLE, Given, positions
+from konjunktur.forecasts import ENSEMBLE, ByModel, positions
 from konjunktur.methods.seasonal import Adjustment
 from konjunktur.notes import Note, note_table
 from konjunktur.panel import Panel
@@ -42,7 +42,7 @@ class StudyResults:
     judgement: Tables
     calibration: Tables
     weights: pd.DataFrame
-    intervals: Given
+    intervals: ByModel
     leaderboard: pd.DataFrame
     significance: pd.DataFrame
     errors: Tables

@@ -52,7 +52,7 @@ def last_edition(results: StudyResults, say: Words) -> list[str]:
                 edition=edition,
                 error=say.distance(series["error"].abs().mean(), 1),
                 ahead=say.ahead(series["horizon"].iloc[0]),
-                share=say.percent(covered(80)(series)[~is_pinned(series)].mean()),
+                share=say.percent(pd.Series(covered(80)(series[~is_pinned(series)])).mean()),
             )
         )
     if revised := len(results.review["revisions"]):

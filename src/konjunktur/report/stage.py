@@ -12,7 +12,7 @@ from konjunktur.panel import Panel
 from konjunktur.report import charts
 from konjunktur.report.manifest import manifest_of
 from konjunktur.report.page import page
-from konjunktur.report.plain_files import csv_bytes, csv_tables, parquet_bytes
+from konjunktur.report.plain_files import csv_bytes, csv_tables
 from konjunktur.report.results import StudyResults
 from konjunktur.report.workbook import workbook_of
 from konjunktur.study import Study
@@ -38,7 +38,7 @@ def published_from(study: Study) -> list[str]:
 
 def gather_files(
     panel: Panel,
-    backtest: pd.DataFrame,
+    backtest: bytes,
     review: Tables,
     report: bytes,
     workbook: bytes,
@@ -48,7 +48,6 @@ def gather_files(
     """The bytes of every published file, and of the edition's data."""
     tables |= {name: review[name] for name in PUBLISHED}
     files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
-    files["backtest.parquet"] = parquet_bytes(backtest)
-    files |= {"report.html": report, "forecasts.xlsx": workbook}
+    files |= {"backtest.parquet": backtest, "report.html": report, "forecasts.xlsx": workbook}
     forecasts = with_the_models_own(tables["forecasts"], tables["scenarios"])
     return Run(files, manifest, edition_tables(panel.tables() | {"forecasts": forecasts}))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, groupby
+from math import ceil
 from typing import Self
 
 import numpy as np
@@ -24,6 +25,9 @@ from konjunktur.runtime.live_code import live_digest
 from konjunktur.runtime.terminal import progress
 from konjunktur.study.running import Compute
 
+# More series would teach a model nothing new, and a worker's memory would grow with them.
+LARGEST_POOL = 4000
+
 
 def model_digest(model: Model) -> str:
     """A hash of a model's settings and code."""
@@ -42,9 +46,14 @@ class Block:
     tables: Tables = field(default_factory=dict)  # of the latest fit
 
     def split(self, size: int | None) -> list["Block"]:
-        size = size or len(self.nodes)
+        """Without a size, into few and even parts, each of which keeps its groups together."""
+        count = len(self.nodes)
+        if size:
+            return [self.select(slice(start, start + size)) for start in range(0, count, size)]
+        by_group = np.argsort(self.history.groups, kind="stable")
         return [
-            self.select(slice(start, start + size)) for start in range(0, len(self.nodes), size)
+            self.select(np.sort(rows))
+            for rows in np.array_split(by_group, ceil(count / LARGEST_POOL))
         ]
 
     def select(self, rows: Ints | slice) -> "Block":

@@ -46,6 +46,10 @@ class Patience:
 
 
 PATIENCE = Patience()
+# In values, over all origins. Such a job plainly needs the workers.
+LARGE_JOB = 1_000_000
+# A worker that waits this long ends, and leaves its memory to the later stages.
+IDLE_SECONDS = 5
 
 
 def numbered(number: int, unit: Unit) -> Result:
@@ -63,6 +67,8 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
         yield from map(numbered, range(len(units)), units)
         return
     waiting = deque(enumerate(units))
+    if sum(unit.history.values.size * len(unit.origins) for unit in units) > LARGE_JOB:
+        PATIENCE.seconds = 0
     while waiting and not (compute.workers or compute.dask) and PATIENCE.lasts():
         with PATIENCE.spent():
             result = numbered(*waiting.popleft())
@@ -77,7 +83,11 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
 def backend(compute: Compute) -> Iterator[None]:
     workers = compute.workers or -1
     if not compute.dask:
-        start = {"initializer": start_worker, "initargs": (os.getpid(),)}
+        start = {
+            "initializer": start_worker,
+            "initargs": (os.getpid(),),
+            "idle_worker_timeout": IDLE_SECONDS,
+        }
         with parallel_config(
             "loky", n_jobs=workers, max_nbytes=None, inner_max_num_threads=1, **start
         ):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from konjunktur.arrays import Tables
 from konjunktur.calendar import YEAR
-from konjunktur.forecasts import BOUNDS, DETAILS, ENSEMBLE, ByModel, Given, by_model
+from konjunktur.forecasts import BOUNDS, DETAILS, ENSEMBLE, ByModel
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.distribution.averages import Averages
 from konjunktur.methods.distribution.joint import distributions, with_missing_periods
@@ -17,12 +17,12 @@ from konjunktur.panel import Panel
 
 
 def add_intervals(
-    panel: Panel, schedule: Schedule, ensembles: Given
+    panel: Panel, schedule: Schedule, ensembles: ByModel
 ) -> tuple[ByModel, ByModel, pd.DataFrame, Tables]:
     """The bounds at all origins; at the scored ones also the chances and scores, and the annual
     averages; and the live distribution."""
     tree, history, origins = panel.hierarchy, panel.history(), schedule.origins
-    series = by_model(ensembles)[ENSEMBLE].select(tree.series).at(origins)
+    series = ensembles[ENSEMBLE].select(tree.series).at(origins)
     ensemble, years = tree.complete(series), []
     details = {name: np.full_like(ensemble.values, np.nan) for name in DETAILS}
     for number, distribution in enumerate(distributions(panel, series)):

@@ -1,12 +1,13 @@
 """The ensemble stage: weigh the members at every origin, by accuracy and by each other scheme."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats
-from konjunktur.forecasts import ENSEMBLE, ByModel, Forecasts, Given, by_model
+from konjunktur.forecasts import ENSEMBLE, ByModel, Forecasts, merged
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.methods.ensemble.accuracy import accuracy_weights
 from konjunktur.methods.ensemble.members import Members
@@ -21,17 +22,24 @@ NONE_REACHED = "No model reached the entropy threshold: equal weights."
 
 
 def combine_members(
-    panel: Panel, schedule: Schedule, names: list[str], settings: Ensemble, *given: Given
+    panel: Panel, schedule: Schedule, names: list[str], settings: Ensemble, *given: ByModel
 ) -> tuple[ByModel, pd.DataFrame]:
     """Each ensemble's forecasts of the series, and a table of all entropies and weights."""
-    models, hierarchy, origins = by_model(*given), panel.hierarchy, schedule.origins
+    models, hierarchy, origins = merged(*given), panel.hierarchy, schedule.origins
     target = panel.trusted(int(origins[0]))
     series = [models[name].select(hierarchy.series).at(origins) for name in names]
-    forecasts = np.array([hierarchy.complete(each).values for each in series])
+    forecasts = [hierarchy.complete(each).values for each in series]
     outcomes = panel.outcomes(origins, schedule.horizon, target)
     scales = node_scales(panel, target)[:, panel.columns(origins)]
     levels = [
-        Members(forecasts[:, rows], outcomes[rows], scales[rows], origins, panel.calendar, settings)
+        Members(
+            [each[rows] for each in forecasts],
+            outcomes[rows],
+            scales[rows],
+            origins,
+            panel.calendar,
+            settings,
+        )
         for rows in hierarchy.levels.values()
     ]
     combined, weights = combine(levels[0], names, levels[1:])
@@ -67,5 +75,8 @@ def combine(
         "weight": np.ravel(list(weights.values())),
         "remark": np.repeat(list(remarks.values()), len(names)),
     }
-    forecasts = {n: np.einsum("om,msoh->soh", w, members.forecasts) for n, w in weights.items()}
+    forecasts = {
+        name: reduce(np.add, map(np.multiply, each.T[..., None], members.forecasts))
+        for name, each in weights.items()
+    }
     return forecasts, pd.DataFrame(columns, cells).reset_index()

@@ -1,7 +1,9 @@
 """The ensemble's members: their errors, and what was known of them at each origin."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +20,7 @@ LARGEST_ERROR = 30
 
 @dataclass(frozen=True)
 class Members:
-    forecasts: Floats  # member x series x origin x horizon
+    forecasts: Sequence[Floats]  # each member's, shaped like the outcomes
     outcomes: Floats  # series x origin x horizon
     scales: Floats  # each series' usual error, as series x origin
     origins: Ints
@@ -29,23 +31,29 @@ class Members:
     def count(self) -> int:
         return len(self.forecasts)
 
-    @cached_property
-    def errors(self) -> Floats:
-        errors = self.outcomes - self.forecasts
+    def errors(self, cells: Any = ...) -> Iterator[Floats]:
+        """One member at a time, which keeps a large panel's memory small."""
         # What rounding leaves of a constant series' zero errors is no signal.
-        errors[np.abs(errors) < NEGLIGIBLE * np.abs(self.outcomes)] = 0
-        return errors
+        rounding = NEGLIGIBLE * np.abs(self.outcomes[cells])
+        for forecasts in self.forecasts:
+            errors = self.outcomes[cells] - forecasts[cells]
+            yield errors * (np.abs(errors) >= rounding)
+
+    @cached_property
+    def mean_error(self) -> Floats:
+        """Of each cell. It is unknown where any member's is."""
+        return reduce(np.add, map(np.abs, self.errors())) / self.count
 
     @cached_property
     def units(self) -> Floats:
         """What makes one series' errors as weighty as another's, whatever its unit."""
-        units = np.fmax(self.scales[..., None], np.abs(self.errors).mean(axis=0) / LARGEST_ERROR)
+        units = np.fmax(self.scales[..., None], self.mean_error / LARGEST_ERROR)
         return np.where(units > 0, units, np.inf)
 
     @property
     def losses(self) -> Floats:
         """The mean scaled error, as member x origin x horizon."""
-        return known_mean(np.abs(self.errors) / self.units, 1)
+        return np.array([known_mean(np.abs(each) / self.units, 0) for each in self.errors()])
 
     @cached_property
     def targets(self) -> Ints:
@@ -54,17 +62,20 @@ class Members:
 
     @cached_property
     def observed(self) -> Bools:
-        return np.isfinite(self.errors).all(axis=0).any(axis=0)
+        return np.isfinite(self.mean_error).any(axis=0)
 
     def known_at(self, number: int) -> Bools:
         """The cells of origin x horizon whose outcome is known at the origin with this number."""
         return self.observed & (self.targets <= self.origins[number])
 
-    def products(self, values: Floats) -> Floats:
+    def products(self, rows_at: Callable[[Any], Iterable[Floats]]) -> Floats:
         """Sums over the series of each pair's scaled product, as origin x horizon x row x row."""
-        rows = or_zero(values / self.units * np.isfinite(self.errors).all(axis=0))
-        rows = rows.transpose(2, 3, 0, 1)
-        return rows @ rows.swapaxes(2, 3)
+        found = []
+        for at in (np.s_[:, number] for number in range(len(self.origins))):
+            scaled = np.array(list(rows_at(at))) / self.units[at]
+            rows = or_zero(scaled * np.isfinite(self.mean_error[at])).transpose(2, 0, 1)
+            found.append(rows @ rows.mT)
+        return np.array(found)
 
     @cached_property
     def error_products(self) -> Floats:
@@ -73,17 +84,23 @@ class Members:
     @cached_property
     def forecast_products(self) -> Floats:
         """With the outcome as a last row."""
-        return self.products(np.concatenate([self.forecasts, self.outcomes[np.newaxis]]))
+        return self.products(lambda at: (each[at] for each in (*self.forecasts, self.outcomes)))
 
-    def recent_errors(self, number: int, series: int = ENTROPY_SERIES) -> Floats:
-        """The latest one-step errors, as member x series x time."""
-        sample = even_sample(self.errors.shape[1], series)
-        return self.errors[:, sample, max(number - self.settings.entropy_window, 0) : number, 0]
+    def first_errors(self, series: int) -> Floats:
+        """The one-step errors of an even sample, as member x series x origin."""
+        return np.array(list(self.errors(np.s_[even_sample(len(self.outcomes), series), :, 0])))
+
+    def window(self, number: int) -> slice:
+        """The origins whose one-step errors tell the entropy at the origin with this number."""
+        return slice(max(number - self.settings.entropy_window, 0), number)
 
     @cached_property
     def entropies(self) -> Floats:
         """Origin x member, averaged over the series. NaN while errors are few."""
         entropies = np.full((len(self.origins), self.count), np.nan)
+        errors = self.first_errors(ENTROPY_SERIES)
         for number in range(FEWEST_ERRORS, len(self.origins)):
-            entropies[number] = known_mean(spectral_entropy(self.recent_errors(number)), 1, np.nan)
+            entropies[number] = known_mean(
+                spectral_entropy(errors[..., self.window(number)]), 1, np.nan
+            )
         return entropies

@@ -10,7 +10,7 @@ import numpy as np
 from konjunktur.arrays import Floats, Ints, forward_filled, known_mean, or_zero, ratio
 from konjunktur.calendar import YEAR, Calendar
 from konjunktur.filters import trailing_mean
-from konjunktur.forecasts import ByModel, Forecasts, Given, by_model
+from konjunktur.forecasts import ByModel, Forecasts, merged
 from konjunktur.methods.limits import within_limits
 from konjunktur.methods.scales import node_scales
 from konjunktur.panel import Panel
@@ -22,9 +22,9 @@ HALF_LIFE_MONTHS = 5 * YEAR
 MOST_LACKING, SHOCK = 0.1, 2
 
 
-def meet_parents(panel: Panel, averages: Given, *direct: Given) -> ByModel:
+def meet_parents(panel: Panel, averages: ByModel, *direct: ByModel) -> ByModel:
     """The ensembles' forecasts of the series. `direct` are forecasts of the parents."""
-    ensembles, models = by_model(averages), by_model(*direct).values()
+    ensembles, models = averages, merged(*direct).values()
     if not (models and panel.hierarchy.groupings):
         return ensembles
     tree = panel.hierarchy

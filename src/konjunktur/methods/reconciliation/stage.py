@@ -4,7 +4,7 @@ import numpy as np
 
 from konjunktur.arrays import Floats, Ints, Tables, ratio
 from konjunktur.errors import UserError, listing
-from konjunktur.forecasts import ByModel, Forecasts, Given, by_model
+from konjunktur.forecasts import ByModel, Forecasts
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
 from konjunktur.methods.clustering import cluster_groups
@@ -14,10 +14,10 @@ from konjunktur.panel import Panel
 from konjunktur.study.methods import Reconciler, Training
 
 
-def reconcile(panel: Panel, training: Training, predictions: Given, *clusters: Tables) -> ByModel:
+def reconcile(panel: Panel, training: Training, predictions: ByModel, *clusters: Tables) -> ByModel:
     """The series' forecasts under each of a model's reconcilers. Their parents are their sums."""
     trees = hierarchies(panel, training, cluster_groups(panel, training.clusterings, clusters))
-    base, history = by_model(predictions)[training.name], panel.history()
+    base, history = predictions[training.name], panel.history()
     reconciled = {
         variant.name: reconciled_by(variant.method, trees[variant.clustering], base, history)
         for variant in training.variants

@@ -42,7 +42,7 @@ class Committee:
 
 
 def tensors(*arrays: Floats) -> list[torch.Tensor]:
-    return [torch.from_numpy(np.require(array, np.float32, "CW")) for array in arrays]
+    return [torch.from_numpy(np.require(array, np.float32, ["C", "W"])) for array in arrays]
 
 
 def train(settings: NetModel, cell: str | None, examples: Examples) -> Committee:

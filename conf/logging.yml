@@ -7,10 +7,12 @@ handlers:
 loggers:
   kedro:
     level: WARNING
-  # These two would repeat an error that the run is about to print.
+  # These would repeat an error that the run is about to print.
   kedro.pipeline.node:
     level: CRITICAL
   kedro.runner:
+    level: ERROR
+  konjunktur.project.runner:
     level: ERROR
   # It remarks on each partial run that its Workflow tab will not show it.
   kedro_viz:

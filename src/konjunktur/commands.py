@@ -71,9 +71,9 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.pass_context
 def main(context: click.Context) -> None:
     """Forecasts of economic panels that add up, with honest intervals."""
-    from konjunktur.runtime.processes import safe_import_path, sigterm_as_interrupt
+    from konjunktur.runtime.processes import sigterm_as_interrupt, workers_environment
 
-    context.with_resource(safe_import_path())
+    context.with_resource(workers_environment())
     context.with_resource(sigterm_as_interrupt())
 
 

@@ -19,20 +19,17 @@ def fill_gaps(values: Floats, calendar: Calendar) -> Floats:
     """Bridge gaps with a line. Carry an open end on by the season, and as far as the series has
     moved with the others, by their surprises."""
     known = np.isfinite(values)
-    if not (known[:, :-1] > known[:, 1:]).any():
-        return values.copy()
-    gaps = ~known & np.maximum.accumulate(known, axis=1)
-    filled = values.copy()
-    for row in np.flatnonzero(gaps.any(axis=1)):
+    filled, broken = values.copy(), np.flatnonzero((known[:, :-1] > known[:, 1:]).any(axis=1))
+    for row in broken:
         seen = np.flatnonzero(known[row])
-        filled[row, gaps[row]] = np.interp(np.flatnonzero(gaps[row]), seen, values[row, seen])
-    open_ends = gaps & ~np.maximum.accumulate(known[:, ::-1], axis=1)[:, ::-1]
-    if (rows := np.flatnonzero(open_ends.any(axis=1))).size:
+        filled[row, seen[0] :] = np.interp(range(seen[0], values.shape[1]), seen, values[row, seen])
+    if (rows := broken[~known[broken, -1]]).size:
+        open_ends = ~np.maximum.accumulate(known[rows, ::-1], axis=1)[:, ::-1]
         recent = slice(-(SEASON_YEARS + 1) * calendar.year, None)
         steps = expected_changes(changes(values)[:, recent], rows, calendar.year)
         least = np.nanmin(values[rows], axis=1, keepdims=True)
         floor = np.where(least >= 0, LEAST_SHARE * least, -np.inf)
-        carried = filled[rows, recent] + (steps * open_ends[rows, recent]).cumsum(axis=1)
+        carried = filled[rows, recent] + (steps * open_ends[:, recent]).cumsum(axis=1)
         filled[rows, recent] = np.maximum(carried, floor)
     return filled
 

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 from konjunktur.calendar import MONTHLY
+from konjunktur.evaluation.cells import as_cells
 from konjunktur.evaluation.confidence_set import confidence_set
 from konjunktur.evaluation.metrics import measures
 from konjunktur.evaluation.significance import diebold_mariano
@@ -12,12 +13,12 @@ from konjunktur.forecasts import Forecasts
 
 
 def test_measures_by_hand():
-    cells = pd.DataFrame({"forecast": [3.0, 2, 9], "actual": [2, 5, np.nan], "scale": 4, "k": 0})
+    cells = pd.DataFrame({"forecast": [3.0, 2, 9], "actual": [2, 5, np.nan], "scale": 4})
     cells = cells.assign(lo_80=1.0, hi_80=4.0, lo_95=0.0, hi_95=6.0)
     expected = {"mae": 2, "sd": 2**0.5, "rmse": 5**0.5, "mape": 55, "mase": 0.5, "bias": -1}
     expected |= {"coverage_80": 0.5, "coverage_95": 1, "interval_score_80": 8}
-    expected |= {"interval_score_95": 6, "cells": 2, "k": 0}
-    assert measures(cells, ["k"]).iloc[0].to_dict() == pytest.approx(expected)
+    expected |= {"interval_score_95": 6, "cells": 2}
+    assert measures(as_cells(cells)) == pytest.approx(expected)
 
 
 def test_diebold_mariano_one_step_ahead_is_the_t_test():

@@ -1,5 +1,7 @@
 """The core types: a calendar, labelled forecasts, and hierarchies that know the period."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,8 @@ from support import panel_of, series_table, simulated, wide
 
 from konjunktur.calendar import MONTHLY, QUARTERLY
 from konjunktur.errors import UserError
-from konjunktur.forecasts import Forecasts, as_table, by_model
+from konjunktur.forecast_tables import by_model, read_table, write_table
+from konjunktur.forecasts import Forecasts
 from konjunktur.hierarchy import Hierarchy, Weights
 from konjunktur.methods.limits import within_limits
 from konjunktur.panel import Panel
@@ -37,11 +40,16 @@ def test_durations_mean_the_same_at_either_frequency():
         MONTHLY.parse("2020-Q1")
 
 
+def as_table(forecasts):
+    write_table({"m": forecasts}, file := io.BytesIO())
+    return read_table(file)
+
+
 @given(st.sampled_from([MONTHLY, QUARTERLY]), st.integers(0, 999))
 def test_a_table_in_any_order_gives_the_same_forecasts(calendar, seed):
     values = np.random.default_rng(seed).normal(size=(2, 4, 3, 2))
     forecasts = Forecasts(NODES, np.array([5, 8, 9]), calendar, values[0], {"lo_80": values[1]})
-    table = as_table({"m": forecasts}).sample(frac=1, random_state=seed)
+    table = as_table(forecasts).sample(frac=1, random_state=seed)
     for form in (table, table.astype(dict.fromkeys(["level", "id", "origin"], "str"))):
         found = by_model(form)["m"].select(NODES)
         assert (found.calendar, list(found.origins)) == (calendar, [5, 8, 9])
@@ -53,7 +61,7 @@ def test_labels_are_checked():
     with pytest.raises(KeyError, match="land"):
         forecasts.select(NODES[1:3])
     with pytest.raises(ValueError, match="two forecasts"):
-        Forecasts.from_table(pd.concat([forecasts.table("m")] * 2))
+        by_model(pd.concat([as_table(forecasts)] * 2))
     with pytest.raises(ValueError, match="shape"):
         Forecasts(NODES, np.array([5]), MONTHLY, forecasts.values)
 

@@ -44,10 +44,10 @@ def test_a_new_month_works_out_only_the_new_origin(tmp_path, worked, cold):
     assert numbers(run_study(tmp_path, VALUES, **SETTINGS)) == cold
     august_2017 = 571
     assert sorted(worked) == [
-        ("naive", august_2017, True),
+        ("naive", august_2017, False),
         *[("pooled", august_2017, False)] * 2,  # the series, and the parents
         *[("sarima", august_2017, False)] * 2,
-        ("seasonal_step", august_2017, True),
+        ("seasonal_step", august_2017, False),
     ]
 
 

@@ -11,7 +11,7 @@ import pytest
 from support import BOUNDS, ROOT, Output, command
 
 from konjunktur.errors import UserError
-from konjunktur.forecasts import by_model
+from konjunktur.forecast_tables import by_model
 from konjunktur.project.notebooks import open_catalog
 from konjunktur.project.running import chosen_studies, open_session, run_studies
 from konjunktur.sources.files import Files

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Floats, Tables, known_mean
-from konjunktur.evaluation.cells import Cells, Scored, tidy
+from konjunktur.evaluation.cells import Cells, Scored, as_cells, tidy
 from konjunktur.evaluation.metrics import covered, error
 from konjunktur.forecasts import COVERAGES, ENSEMBLE, ByModel
 from konjunktur.methods.backtest.schedule import Schedule
@@ -19,7 +19,7 @@ def calibrate(panel: Panel, schedule: Schedule, chances: ByModel, years: pd.Data
     horizons = [
         summary(cells, (1, 2), crps=cells["crps"], **brier(cells)) for cells in levels.values()
     ]
-    annual = [summary(years[years["level"] == level], 0) for level in levels]
+    annual = [summary(as_cells(years[years["level"] == level]), 0) for level in levels]
     classes = {level: reliability(cells) for level, cells in sorted(levels.items())}
     return {
         "by_horizon": tidy(horizons, level=levels, horizon=range(1, schedule.horizon + 1)),

@@ -65,6 +65,10 @@ def collect_backtest(panel: Panel, schedule: Schedule, *given: ByModel) -> bytes
     return file.getvalue()
 
 
+def as_cells(table: pd.DataFrame) -> Cells:
+    return {str(name): each.to_numpy() for name, each in table.select_dtypes("number").items()}
+
+
 def tidy(parts: list[dict[str, Floats]], **labels: Iterable[object]) -> pd.DataFrame:
     """Measures by all combinations of the labels, but for those without a scored cell."""
     index = pd.MultiIndex.from_product(list(map(list, labels.values())), names=list(labels))

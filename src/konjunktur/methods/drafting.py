@@ -18,8 +18,14 @@ from konjunktur.study.methods import Backtest
 FEWEST_TO_CLUSTER, FEWEST_FOR_NETS = 8, 30
 # Scoring starts once the models have this long to learn from, unless too few origins are left.
 LEARNING_MONTHS, FEWEST_ORIGINS = 3 * YEAR, 6
-# From this length on, a quarter more hardly changes a fit, so fits are made less often.
-LONG_MONTHS = 8 * YEAR
+# In a panel this large a quarter more hardly changes a fit, nor does a closer optimum. These are
+# its settings of the pooled regression, the VAR and the SARIMA.
+MANY_SERIES, LONG_MONTHS = 100, 8 * YEAR
+QUICKER: tuple[dict[str, Any], ...] = (
+    {"refit_every": 6},
+    {"refit_every": 12},
+    {"refit_every": 12, "tolerance": 0.03},
+)
 
 
 def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
@@ -30,21 +36,15 @@ def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
         models["seasonal_step"] = {}
     if length < 2 * year + horizon:
         return models
-    is_long = length >= panel.calendar.periods(LONG_MONTHS)
-    pooled, own = ({"refit_every": months} if is_long else {} for months in (YEAR // 2, YEAR))
-    models |= {
-        "pooled": {**pooled},
-        "pooled_level": {"transform": "level", **pooled},
-        "sarima": {**own},
-    }
+    is_large = count >= MANY_SERIES and length >= panel.calendar.periods(LONG_MONTHS)
+    pooled, var, sarima = QUICKER if is_large else ({}, {}, {})
+    level, log = {"transform": "level"}, {"transform": "log"}
+    models |= {"pooled": {**pooled}, "pooled_level": level | pooled, "sarima": {**sarima}}
     if np.mean(np.nanmin(panel.believed, axis=1) > 0) >= 0.5:
-        models |= {
-            "pooled_log": {"transform": "log", **pooled},
-            "sarima_log": {"transform": "log", **own},
-        }
+        models |= {"pooled_log": log | pooled, "sarima_log": log | sarima}
     if length >= 5 * year:
         models["cycle"] = {}
-        models["var"] = own | ({"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {})
+        models["var"] = var | ({"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {})
         models["mlp" if count >= FEWEST_FOR_NETS else "auto_arima"] = {}
     return models
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import convolve1d
 from scipy.special import fdtrc
 
 from konjunktur.arrays import (
@@ -24,7 +23,7 @@ from konjunktur.arrays import (
     ratio,
 )
 from konjunktur.calendar import YEAR
-from konjunktur.filters import seasonal_medians, typical_size
+from konjunktur.filters import compiled, seasonal_medians, typical_size
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
 
@@ -102,20 +101,36 @@ def estimate(values: Floats, year: int, horizon: int, tested: int) -> tuple[Floa
     moves, length = changes(values) / amplitude, values.shape[1]
     rest = moves - seasonal_medians(moves, year)
     limit = OUTLIER * typical_size(rest)[:, None]
-    weights = np.isfinite(rest) * np.minimum(ratio(limit, np.abs(rest), 1.0), 1) ** 4
+    weights = np.isfinite(rest) * np.square(np.minimum(ratio(limit, np.abs(rest), 1.0), 1) ** 2)
     detrended = moves - centred_mean(or_zero(rest), weights, year)
     expected = over_years(or_zero(detrended), weights, year, horizon + year)
     expected -= expected.reshape(len(values), -1, year).mean(axis=2).repeat(year, axis=1)
     path = np.hstack([expected[:, :year], expected]).cumsum(axis=1)
-    season = (path - centred_mean(path, np.ones_like(path), year))[:, year:][:, : length + horizon]
+    season = (path - centred_mean(path, np.ones_like(path[:1]), year))[:, year:][
+        :, : length + horizon
+    ]
     season *= np.pad(amplitude, ((0, 0), (0, horizon)), mode="edge")
     return season, months_differ(detrended[:, -tested:], year)
 
 
 def centred_mean(values: Floats, weights: Floats, year: int) -> Floats:
     """The weighted mean over the year around each period."""
-    window = np.r_[0.5, np.ones(year - 1), 0.5]
-    return ratio(*(convolve1d(x, window, mode="constant") for x in (values * weights, weights)))
+    return ratio(centred_sum(values * weights, year), centred_sum(weights, year))
+
+
+@compiled
+def centred_sum(values: Floats, year: int) -> Floats:
+    """A year around a period ends halfway through the outermost two."""
+    count, length = values.shape
+    sums, padded = np.zeros(values.shape), np.zeros(length + year)
+    for row in range(count):
+        for at in range(length):
+            padded[np.uint64(at + year // 2)] = values[row, at]
+        for offset in range(year + 1):
+            share, shifted = 1.0 if offset % year else 0.5, padded[offset:]
+            for at in range(length):
+                sums[row, at] += share * shifted[at]
+    return sums
 
 
 def by_year(values: Floats, year: int, more: int = 0) -> Floats:

@@ -42,7 +42,8 @@ class RuleOfThumb:
         padded = np.pad(moves, ((0, 0), (0, year)), constant_values=np.nan)
         years = np.stack([lagged(padded, year * (n + 1), np.nan) for n in range(SEASON_YEARS)], -1)
         usual = known_median(years)
-        scatter = known_median(np.abs(years - usual[..., None]))[:, :length]
+        years -= usual[..., None]
+        scatter = known_median(np.abs(years, out=years))[:, :length]
         noise = np.fmax(lagged(scales, 1), scatter + SEASON_PLAY * np.abs(usual[:, :length]))
         usual = or_zero(usual)
         # A change over a gap belongs to the period that ends it.

@@ -6,7 +6,7 @@ from kedro.pipeline import Pipeline
 from kedro.runner import SequentialRunner
 
 from konjunktur.pipelines.wiring import StudyNode, studies_in, study_nodes
-from konjunktur.runtime.terminal import echo
+from konjunktur.runtime.terminal import cached
 
 # These tell the user what was read, or depend on the editions, which anyone may have changed.
 ALWAYS = "ingestion", "reporting"
@@ -14,15 +14,11 @@ ALWAYS = "ingestion", "reporting"
 
 class ReusingRunner(SequentialRunner):
     def run(self, pipeline: Pipeline, catalog: Any, *args: Any, **options: Any) -> dict[str, Any]:
-        nodes = study_nodes(pipeline)
-        due = Pipeline([node for node in nodes if is_due(node, catalog)])
+        due = Pipeline([node for node in study_nodes(pipeline) if is_due(node, catalog)])
         for study in studies_in(pipeline):
-            if not any(
-                each.study == study and each.stage == "training" for each in study_nodes(due)
-            ):
-                echo(
-                    f"{study}: the data and the models are unchanged, so their backtest is reused."
-                )
+            for training in catalog.load(f"params:{study}").trainings(f"{study}: "):
+                if f"{study}.predictions_{training.name}" not in due.all_outputs():
+                    cached(training.label)
         return super().run(due, catalog, *args, **options)
 
 

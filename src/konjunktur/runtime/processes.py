@@ -1,5 +1,6 @@
 """How a run's processes start and stop."""
 
+import gc
 import os
 import signal
 import threading
@@ -10,21 +11,26 @@ from functools import cache
 
 import psutil
 
-SAFE_PATH = "PYTHONSAFEPATH"
 WATCH_SECONDS = 0.5
+WORKERS_VARIABLES = {
+    # Workers start as `python -m`, which would import a joblib.py from the working folder.
+    "PYTHONSAFEPATH": "1",
+    # Or glibc hands each large array back to the system, which clears it for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
 
 
 @contextmanager
-def safe_import_path() -> Iterator[None]:
-    """Workers start as `python -m`, which would import a joblib.py from the working folder."""
-    if os.environ.get(SAFE_PATH):
-        yield
-        return
-    os.environ[SAFE_PATH] = "1"
+def workers_environment() -> Iterator[None]:
+    """What the processes inherit that start meanwhile."""
+    added = {name: value for name, value in WORKERS_VARIABLES.items() if not os.environ.get(name)}
+    os.environ.update(added)
     try:
         yield
     finally:
-        os.environ.pop(SAFE_PATH, None)
+        for name in added:
+            os.environ.pop(name, None)
 
 
 @contextmanager
@@ -42,8 +48,14 @@ def sigterm_as_interrupt() -> Iterator[None]:
 
 
 def start_worker(parent: int) -> None:
+    from joblib.externals.loky import process_executor
+
+    # It would take importing torch for a leak, and start the worker anew. There is no public way.
+    process_executor._MAX_MEMORY_LEAK_SIZE = 2**31
     # On Ctrl-C the main process stops the workers, which would otherwise each print a trace.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Or the collector would keep rescanning the libraries while they are imported.
+    gc.set_threshold(100_000)
     end_with(parent)
 
 

@@ -52,14 +52,22 @@ def print_table(headings: list[str], rows: list[list[str]], text_columns: int = 
     console.print(table)
 
 
+def cached(label: str) -> None:
+    echo(f"{label.ljust(LABEL_WIDTH)} cached")
+
+
 def progress(label: str, items: Iterator[Item], total: int) -> Iterator[Item]:
     """A bar that counts fits."""
-    label = label.ljust(LABEL_WIDTH)
     if not total:
-        echo(f"{label} cached")
+        cached(label)
     if not total or quiet.get():
         yield from items
         return
-    columns = TextColumn(label), BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
+    columns = (
+        TextColumn(label.ljust(LABEL_WIDTH)),
+        BarColumn(20),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
     with Progress(*columns, console=console, refresh_per_second=4) as bars:
         yield from bars.track(items, total)

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Ints, Tables
+from konjunktur.arrays import Floats, Ints, Tables
 from konjunktur.history import History
 from konjunktur.methods.backtest import units
 from konjunktur.methods.backtest.fitting import Outcome, tuned
@@ -44,6 +44,14 @@ class Block:
     history: History
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     tables: Tables = field(default_factory=dict)  # of the latest fit
+
+    @property
+    def level(self) -> str:
+        return self.nodes[0][0]
+
+    def by_origin(self, origins: Ints, part: str) -> Floats:
+        """A part of the outcomes, with the origins as its second axis."""
+        return np.stack([getattr(self.outcomes[origin], part) for origin in origins], axis=1)
 
     def split(self, size: int | None) -> list["Block"]:
         """Without a size, into few and even parts, each of which keeps its groups together."""
@@ -91,7 +99,7 @@ class Rolling:
         if type(self.model).tune is Model.tune:
             return self, {}
         first = int(self.schedule.origins[0])
-        key = digest("tuning", self.key(block, first))
+        key = self.key("tuning", block, first)
         if not (result := self.cache.get(key)):
             model, tables = tuned(self.model, block.history.until(first), self.schedule.horizon)
             self.cache.put(key, result := (model.model_dump(), tables))
@@ -105,25 +113,31 @@ class Rolling:
         with self.cache.writer() as put:
             for number, (fit, outcomes) in progress(label, results, len(waiting)):
                 block, unit = waiting[number]
+                if fit and not unit.fit:
+                    put(self.key("fit", block, unit.refit), fit)
                 if fit and unit.latest:
-                    put(self.key(block, unit.refit), fit)
                     block.tables = fit.tables
-                for origin, outcome in zip(unit.origins, outcomes, strict=True):
-                    put(self.key(block, unit.refit, origin), outcome)
-                    block.outcomes[origin] = outcome
+                block.outcomes |= zip(unit.origins, outcomes, strict=True)
+                key, new = (
+                    self.key("outcomes", block, unit.refit),
+                    map(block.digest_at, unit.origins),
+                )
+                put(key, (self.cache.get(key) or {}) | dict(zip(new, outcomes, strict=True)))
         return blocks
 
     def missing_units(self, block: Block) -> Iterator[Unit]:
         """Take what the cache holds into the block, and yield the units that are left."""
         every_origin = self.schedule.origins.tolist()
         for refit, origins in groupby(every_origin, self.refit_before):
-            cached = {at: self.cache.get(self.key(block, refit, at)) for at in origins}
+            # One entry holds a fit's outcomes, each under the hash of its origin's history.
+            stored = self.cache.get(self.key("outcomes", block, refit)) or {}
+            cached = {at: stored.get(block.digest_at(at)) for at in origins}
             block.outcomes |= {at: outcome for at, outcome in cached.items() if outcome}
             missing = [at for at, outcome in cached.items() if not outcome]
             latest = every_origin[-1] in cached
             if not missing and not latest:
                 continue
-            fit = self.cache.get(self.key(block, refit))
+            fit = self.cache.get(self.key("fit", block, refit))
             if missing or not fit:
                 history = block.history.until(max(cached))
                 yield Unit(self.model, history, self.schedule.horizon, refit, missing, fit, latest)
@@ -139,9 +153,9 @@ class Rolling:
             return calendar.parse(until)
         return calendar.cycle_end(origin, self.model.refit_every)
 
-    def key(self, block: Block, *periods: int) -> str:
-        """The cache key of the fit at a period or, given an origin too, of its forecasts."""
-        return digest(self.identity, *map(block.digest_at, periods))
+    def key(self, kind: str, block: Block, period: int) -> str:
+        """The cache key of what is made from a block's history up to a period."""
+        return digest(kind, self.identity, block.digest_at(period))
 
     @cached_property
     def identity(self) -> str:

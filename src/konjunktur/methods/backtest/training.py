@@ -1,20 +1,18 @@
 """The training stage: backtest one model, and gather its forecasts and tables."""
 
-from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from konjunktur.arrays import Floats, Ints, Tables
 from konjunktur.calendar import Calendar
 from konjunktur.forecasts import ByModel, Forecasts, positions
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.history import History
-from konjunktur.methods.backtest.fitting import FallbackReason
 from konjunktur.methods.backtest.pools import related_series
 from konjunktur.methods.backtest.rolling import Block, Rolling
 from konjunktur.methods.backtest.schedule import Schedule
+from konjunktur.methods.backtest.tables import fallbacks, fit_tables
 from konjunktur.methods.clustering import cluster_groups
 from konjunktur.methods.ensemble.parents import nearly_known
 from konjunktur.methods.fading import Shocks
@@ -27,8 +25,6 @@ from konjunktur.runtime.cache import Cache
 from konjunktur.runtime.digests import code_digest, digest
 from konjunktur.study.methods import Training
 from konjunktur.study.running import Compute
-
-FALLBACK_COLUMNS = ["level", "id", "reason", "fallback", "origins", "first_origin", "last_origin"]
 
 
 def train(
@@ -60,15 +56,15 @@ def train(
     returns = expected_returns(panel, schedule, model, related, compute, view)
     returns_by_level = {level: tree.add_up(returns, origins) for level, tree in trees.items()}
     for block in blocks:
-        tree, level = trees[level_of(block)], level_of(block)
-        values = by_origin(block, origins, "values")
+        tree, level = trees[block.level], block.level
+        values = block.by_origin(origins, "values")
         values += returns_by_level[level][positions(tree.labels, block.nodes)]
         if on_index:
             values = year_on_year(block.history, values, origins)
         forecasts = Forecasts(block.nodes, origins, panel.calendar, values)
         parts.append(within_limits(forecasts, panel, tree))
     tables = tables | fit_tables(blocks)
-    tables["fallbacks"] = pd.concat([fallbacks(block, schedule) for block in blocks])
+    tables["fallbacks"] = fallbacks(blocks, schedule)
     return {training.name: Forecasts.joined(*parts)}, tables
 
 
@@ -83,7 +79,7 @@ def forecast_parents(
     parents = nodes.select(rows)
     rolling, _ = Rolling(training.model, schedule, compute).tuned_on(parents)
     blocks = rolling.run([parents], f"{training.label}, parents")
-    values = np.concatenate([by_origin(block, origins, "values") for block in blocks])
+    values = np.concatenate([block.by_origin(origins, "values") for block in blocks])
     related = related_series(panel, history, origins)
     returns = expected_returns(panel, schedule, training.model, related, compute)
     values += tree.add_up(returns, origins)[rows]
@@ -144,14 +140,6 @@ def shock_returns(
     return returns
 
 
-def level_of(block: Block) -> str:
-    return block.nodes[0][0]
-
-
-def by_origin(block: Block, origins: Ints, part: str) -> Floats:
-    return np.stack([getattr(block.outcomes[origin], part) for origin in origins], axis=1)
-
-
 def year_on_year(index: History, forecasts: Floats, origins: Ints) -> Floats:
     """The rates that forecasts of an index imply."""
     rates, year = np.full_like(forecasts, np.nan), index.calendar.year
@@ -159,41 +147,3 @@ def year_on_year(index: History, forecasts: Floats, origins: Ints) -> Floats:
         path = np.hstack([index.until(origin).filled().values[:, -year:], forecasts[:, number]])
         rates[:, number] = 100 * (path[:, year:] / path[:, :-year] - 1)
     return rates
-
-
-def fit_tables(blocks: list[Block]) -> Tables:
-    parts = defaultdict(list)
-    for block in blocks:
-        for name, table in block.tables.items():
-            table = table.copy()
-            if "row" in table:
-                table.insert(0, "id", block.nodes.get_level_values("id")[table.pop("row")])
-            elif len(block.nodes) == 1 and len(blocks) > 1:
-                table["id"] = block.nodes[0][1]
-            table.insert(0, "level", level_of(block))
-            parts[name].append(table)
-    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
-
-
-def fallbacks(block: Block, schedule: Schedule) -> pd.DataFrame:
-    """One row for each series, reason and baseline, with the origins at which it stood in."""
-    origins = schedule.origins
-    reasons = by_origin(block, origins, "reasons").astype(int)
-    rows, at = np.nonzero(reasons)
-    words = np.array([each.name.lower().replace("_", " ") for each in FallbackReason], dtype=object)
-    errors = np.array([block.outcomes[origin].error for origin in origins], dtype=object)
-    raised = (reasons[rows, at] == FallbackReason.FAILED) & (errors[at] != "")
-    seasonal = by_origin(block, origins, "seasonal_fallback")[rows, at]
-    sparse = reasons[rows, at] == FallbackReason.INTERMITTENT
-    events = pd.DataFrame(
-        {
-            "level": level_of(block),
-            "id": block.nodes.get_level_values("id")[rows],
-            "reason": words[reasons[rows, at]] + np.where(raised, ": " + errors[at], ""),
-            "fallback": np.select([sparse, seasonal], ["recent_mean", "seasonal_step"], "naive"),
-            "origin": np.array(schedule.calendar.texts(origins))[at],
-        },
-        dtype="str",
-    )
-    spans = events.groupby(FALLBACK_COLUMNS[:4])["origin"].agg(["size", "first", "last"])
-    return spans.reset_index().set_axis(FALLBACK_COLUMNS, axis=1)

@@ -16,10 +16,10 @@ from konjunktur.methods.backtest.fitting import Outcome
 from konjunktur.methods.backtest.units import StoredFit, Unit, work
 from konjunktur.models import is_outside
 from konjunktur.models.baselines import Naive
-from konjunktur.runtime.processes import safe_import_path, start_worker
+from konjunktur.runtime.processes import start_worker, workers_environment
 from konjunktur.study.running import Compute
 
-# joblib's guess that a worker which imports torch has a leak, and its remark on Ctrl-C.
+# joblib's remarks on a worker that ends for being idle just as work comes, and on Ctrl-C.
 for message in (
     r"A worker stopped while some jobs were given",
     r".*tasks which were still being processed by the workers have been cancelled",
@@ -33,7 +33,7 @@ Result = tuple[int, tuple[StoredFit | None, list[Outcome]]]
 class Patience:
     """A process works alone for as long as starting workers would take. A small job ends sooner."""
 
-    seconds: float = 1.0
+    seconds: float = 2.0
 
     def lasts(self) -> bool:
         return self.seconds > 0
@@ -74,7 +74,7 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
             result = numbered(*waiting.popleft())
         yield result
     if waiting:
-        with safe_import_path(), backend(compute):
+        with workers_environment(), backend(compute):
             parallel = Parallel(return_as="generator_unordered", batch_size=1)
             yield from parallel(delayed(numbered)(*item) for item in waiting)
 

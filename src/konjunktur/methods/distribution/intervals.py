@@ -23,14 +23,17 @@ def add_intervals(
     averages; and the live distribution."""
     tree, history, origins = panel.hierarchy, panel.history(), schedule.origins
     series = ensembles[ENSEMBLE].select(tree.series).at(origins)
-    ensemble, years = tree.complete(series), []
-    details = {name: np.full_like(ensemble.values, np.nan) for name in DETAILS}
+    ensemble, years = tree.complete(series), list[pd.DataFrame]()
+    scored = ensemble.at(schedule.scored)
+    bounds = {name: np.empty_like(ensemble.values) for name in BOUNDS}
+    details = {name: np.empty_like(scored.values) for name in DETAILS}
     for number, distribution in enumerate(distributions(panel, series)):
         origin, horizons = distribution.origin, distribution.horizons
         is_scored = origin in schedule.scored
         averages = Averages.of(panel.calendar, origin, horizons, [YEAR] if is_scored else [])
         steps, sums = read(distribution, tree, averages.weights)
-        found = steps.bounds
+        for name, values in (found := steps.bounds).items():
+            bounds[name][:, number] = values
         if is_scored:
             seen = Adjustment.of(history.until(origin), tree, schedule.horizon)
             outcomes = panel.outcomes(origins[[number]], schedule.horizon)[:, 0]
@@ -45,10 +48,9 @@ def add_intervals(
                 sums.around(averages.means(seen.values, steps.forecasts)),
                 actual=averages.means(seen.values, outcomes),
             )
+            for name, values in found.items():
+                details[name][:, len(years)] = values
             years.append(table)
-        for name, values in found.items():
-            details[name][:, number] = values
     live = with_missing_periods(distribution, panel).tables(panel.series["id"])
-    intervals = replace(ensemble, details={name: details[name] for name in BOUNDS})
-    chances = replace(ensemble, details=details).at(schedule.scored)
+    intervals, chances = replace(ensemble, details=bounds), replace(scored, details=details)
     return {ENSEMBLE: intervals}, {ENSEMBLE: chances}, pd.concat(years, ignore_index=True), live

@@ -33,41 +33,39 @@ class Learnt:
     """What the record says at each origin of a spell. The first two axes are series x origin."""
 
     bounds: Floats  # horizon x bound, less the forecast
-    of_shock: Floats  # what the pace of a shock's fading leaves open, likewise
     loadings: Floats  # horizon x factor
     correlations: Floats  # pool x origin x (own, common) x horizon x horizon
+    shocks: list[Shocks]  # by pool
 
     @classmethod
     def of(cls, panel: Panel, ensemble: Forecasts, spell: Ints, related: list[Ints]) -> Self:
         tree, target, horizon = panel.hierarchy, panel.trusted(int(spell[0])), ensemble.horizon
-        columns, parts = panel.columns(spell), []
+        columns, correlations, shocks = panel.columns(spell), [], []
+        bounds = np.empty((len(target), len(spell), horizon, len(SIDES)))
+        loadings = np.empty((*bounds.shape[:3], max(len(tree.groupings), 1)))
         for rows in related:
             rule = RuleOfThumb.of(target[rows], panel.calendar)
-            record = Record.of(
-                rule, target[rows], ensemble.values[rows], panel.columns(ensemble.origins)
-            )
+            record = Record.of(rule, ensemble.values[rows], panel.columns(ensemble.origins))
             groupings = list(tree.groupings.values()) or [np.zeros(len(rows), dtype=int)]
             weights = (
                 tree.weights.at(panel.periods) if tree.groupings else ratio(1.0, record.scales)
             )
+            for at, found in spreads(record, columns, spell):
+                bounds[np.ix_(rows, at)] = found
             dependence = Dependence(record, groupings, weights)
-            parts.append(
-                (
-                    spreads(record, columns, spell),
-                    open_by_shocks(Shocks.of(rule), columns, horizon),
-                    dependence.loadings(columns),
-                    dependence.over_horizons(columns),
-                )
-            )
-        *by_series, correlations = zip(*parts, strict=True)
-        order = np.argsort(np.concatenate(related))
-        bounds, of_shock, loadings = (np.concatenate(each)[order] for each in by_series)
-        return cls(bounds, of_shock, loadings, np.array(correlations))
+            loadings[rows] = dependence.loadings(columns)
+            correlations.append(dependence.over_horizons(columns))
+            shocks.append(Shocks.of(rule))
+        return cls(bounds, loadings, np.array(correlations), shocks)
 
-
-def open_by_shocks(shocks: Shocks, columns: Ints, horizon: int) -> Floats:
-    paces = [shocks.returns(columns, horizon, sds) for sds in PACE_SDS]
-    return np.sort(np.stack(paces, axis=-1) - shocks.returns(columns, horizon)[..., None])
+    def open_by_shocks(self, related: list[Ints], column: Ints) -> Floats:
+        """What the pace of a shock's fading leaves open at one origin, like its bounds."""
+        found, horizon = np.zeros(self.bounds[:, 0].shape), self.bounds.shape[2]
+        for rows, shocks in zip(related, self.shocks, strict=True):
+            if shocks.remaining[:, column].any():
+                expected, *paces = (shocks.returns(column, horizon, sds) for sds in (0, *PACE_SDS))
+                found[rows] = np.sort(np.stack(paces, axis=-1) - expected[..., None])[:, 0]
+        return found
 
 
 def distributions(panel: Panel, ensemble: Forecasts) -> Iterator[Distribution]:
@@ -97,7 +95,8 @@ def distributions(panel: Panel, ensemble: Forecasts) -> Iterator[Distribution]:
                 np.pad(loadings, ((0, 0), (0, 0), (0, 1))),
                 learnt.correlations[:, at],
             )
-            yield widened(centred(ordinary, panel), learnt.of_shock[:, at], shifts[:, number])
+            of_shock = learnt.open_by_shocks(related, panel.columns(spell[[at]]))
+            yield widened(centred(ordinary, panel), of_shock, shifts[:, number])
 
 
 def centred(distribution: Distribution, panel: Panel) -> Distribution:

@@ -32,9 +32,9 @@ class Predictor(NamedTuple):
 
 def predictors(record: Record) -> list[Predictor]:
     calendar, scales, values = record.calendar, record.scales, record.rule.values
-    news, ones = lagged(record.scores[..., 0], 1, np.nan), np.ones_like(scales)
+    news, ones = lagged(record.scores[..., 0], 1, np.nan), np.ones(1)
     # One series' last errors say less about the times than a whole panel's do.
-    panel = ones * len(scales) / (len(scales) + 2)
+    panel = len(scales) / (len(scales) + 2)
 
     def turbulence(sizes: Floats, decay: float) -> Floats:
         excess = fading_mean(or_zero(sizes - 1), calendar.decay(decay))
@@ -61,7 +61,7 @@ def predictors(record: Record) -> list[Predictor]:
     gap = level - mean_so_far(values, CYCLE)
     relative = np.log(ratio(np.where(scales > 0, scales, np.nan), size, np.nan))
     skew, heading = cycle_shape(record)
-    return [
+    terms = [
         Predictor(ones, 0.45),
         Predictor(ones, -0.27, by_horizon=True),
         Predictor(growth, 0.87, by_horizon=True),
@@ -74,9 +74,10 @@ def predictors(record: Record) -> list[Predictor]:
         Predictor(
             panel * fading_mean(misses, calendar.decay(FAST)), 0.22, by_horizon=True, signed=True
         ),
-        Predictor(ones * skew, 0.2, by_horizon=True, signed=True),
-        Predictor(ones * skew * heading, 0.15),
+        Predictor(skew, 0.2, by_horizon=True, signed=True),
+        Predictor(skew * heading, 0.15),
     ]
+    return [term._replace(values=np.broadcast_to(term.values, scales.shape)) for term in terms]
 
 
 def cycle_shape(record: Record) -> tuple[Floats, Floats]:

@@ -32,7 +32,8 @@ class Record:
     skill: Floats  # the ensemble's errors over the rule's, as each period knew it, by horizon
 
     @classmethod
-    def of(cls, rule: RuleOfThumb, target: Floats, forecasts: Floats, columns: Ints) -> Self:
+    def of(cls, rule: RuleOfThumb, forecasts: Floats, columns: Ints) -> Self:
+        target = rule.values
         (count, length), horizon = target.shape, forecasts.shape[2]
         errors, known = np.empty((count, length, horizon)), np.isfinite(target)
         skill = np.empty((length, horizon))

@@ -1,5 +1,7 @@
 """How far each series' bounds lie from its forecast: a quantile regression for either side."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.special import expit
 
@@ -25,17 +27,20 @@ BEYOND, DENSITIES = [(1 - coverage / 100) / 2 for coverage in COVERAGES], (0.23,
 STEEPNESS, ROUNDS, STRIDE = 16, 4, 0.8
 
 
-def spreads(record: Record, columns: Ints, origins: Ints) -> Floats:
-    """Series x origin x horizon x bound, from the lowest bound to the highest."""
+def spreads(record: Record, columns: Ints, origins: Ints) -> Iterator[tuple[Ints, Floats]]:
+    """Refit by refit: which origins it serves, and their series x origin x horizon x bound, from
+    the lowest bound to the highest."""
     terms, refits = predictors(record), record.calendar.cycle_end(origins, REFIT_MONTHS)
-    refits = refits - origins + columns
-    lower, upper = (side * distances(record, terms, side, columns, refits) for side in (-1, 1))
-    return np.concatenate([lower[..., ::-1], upper], axis=-1)
+    sides = (
+        distances(record, terms, side, columns, refits - origins + columns) for side in (-1, 1)
+    )
+    for (served, lower), (_, upper) in zip(*sides, strict=True):
+        yield served, np.concatenate([-lower[..., ::-1], upper], axis=-1)
 
 
 def distances(
     record: Record, terms: list[Predictor], side: int, columns: Ints, refits: Ints
-) -> Floats:
+) -> Iterator[tuple[Ints, Floats]]:
     """Of one side's inner and outer bound. Neither shrinks with the horizon."""
     calendar, (count, _, horizon) = record.calendar, record.errors.shape
     reach = np.log(record.steps) / np.log(calendar.year)
@@ -54,9 +59,8 @@ def distances(
 
     priors = np.array([term.prior for term in terms])
     sds = np.where(np.arange(len(terms)) < len(TAIL_PRIOR), CONSTANT_SD, PRIOR_SD)
-    logs = np.empty((count, len(columns), horizon, 2))
     for refit in np.unique(refits):
-        known, served = revealed <= refit, refits == refit
+        known, served = revealed <= refit, np.flatnonzero(refits == refit)
         x = inputs[known]
         weights = worth[known] * calendar.discount(refit - revealed[known], HALF_LIFE_MONTHS)
         weights *= np.where(record.is_origin[column[known]], 1, record.likeness[max(refit, 0)])
@@ -65,9 +69,9 @@ def distances(
         parts = np.stack([term.values[:, columns[served]] for term in terms], -1) * signs * inner
         log = parts @ np.where(by_horizon[:, None], reach, 1)
         beyond = np.maximum(tail[0] + tail[1] * reach, LEAST_TAIL)
-        logs[:, served] = np.stack([log, log + beyond], axis=-1)
-    usual = record.scales[:, columns, None] * record.steps**GROWTH
-    return np.maximum.accumulate(usual[..., None] * np.exp(logs), axis=2)
+        usual = record.scales[:, columns[served], None] * record.steps**GROWTH
+        found = usual[..., None] * np.exp(np.stack([log, log + beyond], axis=-1))
+        yield served, np.maximum.accumulate(found, axis=2)
 
 
 def log_quantile(

@@ -12,7 +12,7 @@ from pydantic import Field
 from konjunktur.arrays import Floats
 from konjunktur.calendar import YEAR, Calendar
 from konjunktur.history import History
-from konjunktur.models.arima.estimation import Estimate, Order, estimate
+from konjunktur.models.arima.estimation import TOLERANCE, Estimate, Order, estimate
 from konjunktur.models.arima.search import stepwise
 from konjunktur.models.base import Model, Tables
 from konjunktur.models.shocks import without_shocks
@@ -63,6 +63,7 @@ class Sarima(ArimaModel):
     order: tuple[Lags, Differences, Lags] = (1, 1, 1)
     seasonal_order: tuple[Lags, Differences, Lags] = (1, 0, 1)
     drift: bool = False
+    tolerance: float = Field(TOLERANCE, gt=0)
 
     def min_months(self, horizon: int) -> int:
         return YEAR * (2 + self.seasonal_order[1])
@@ -73,7 +74,7 @@ class Sarima(ArimaModel):
     def estimates(self, panel: list[Floats], calendar: Calendar) -> list[Estimate]:
         undifferenced = not (self.order[1] or self.seasonal_order[1])
         order = Order(*self.order, *self.seasonal_order, self.drift or undifferenced, calendar.year)
-        return [estimate(series, order) for series in panel]
+        return [estimate(series, order, self.tolerance) for series in panel]
 
 
 class SarimaGrid(ArimaModel):

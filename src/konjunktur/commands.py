@@ -71,8 +71,13 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.pass_context
 def main(context: click.Context) -> None:
     """Forecasts of economic panels that add up, with honest intervals."""
-    from konjunktur.runtime.processes import sigterm_as_interrupt, workers_environment
+    from konjunktur.runtime.processes import (
+        collect_seldom,
+        sigterm_as_interrupt,
+        workers_environment,
+    )
 
+    collect_seldom()
     context.with_resource(workers_environment())
     context.with_resource(sigterm_as_interrupt())
 

@@ -6,33 +6,42 @@ NumPy would take a pass through memory for each step, and several to leave unkno
 import math
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import Concatenate, ParamSpec
+from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from konjunktur.arrays import NEGLIGIBLE, Floats
+from konjunktur.arrays import Floats
 
 # In multiples of the mean absolute value.
 OUTLIER_CAP = 4
+LEAST_SIZE = 1e-9
 Settings = ParamSpec("Settings")
+Result = TypeVar("Result")
 Filter = Callable[Concatenate[Floats, Settings], Floats]
 
 
-def compiled(loops: Filter[Settings]) -> Filter[Settings]:
-    """Makes loops over rows x period serve any array. They must call no other file's code,
-    because numba would not notice its edits."""
+def jitted(loops: Callable[Settings, Result]) -> Callable[Settings, Result]:
+    """Compiled at the first call, and kept on disk. The loops must use no other file's code or
+    constants, because numba would not notice its edits."""
 
     @cache
-    def kernel() -> Filter[Settings]:
+    def kernel() -> Callable[Settings, Result]:
         from numba import njit
 
         return njit(loops, cache=True, fastmath={"reassoc"}, error_model="numpy")
+
+    return wraps(loops)(lambda *args, **kwargs: kernel()(*args, **kwargs))
+
+
+def compiled(loops: Filter[Settings]) -> Filter[Settings]:
+    """Makes loops over rows x period serve an array of any shape and layout."""
+    kernel = jitted(loops)
 
     @wraps(loops)
     def apply(values: Floats, /, *args: Settings.args, **kwargs: Settings.kwargs) -> Floats:
         *leading, length = values.shape
         rows = np.require(values, float, ["C", "W"]).reshape(math.prod(leading), length)
-        found = kernel()(rows, *args, **kwargs)
+        found = kernel(rows, *args, **kwargs)
         return found.reshape((*leading, *found.shape[1:]))
 
     return apply
@@ -148,5 +157,5 @@ def typical_size(values: Floats) -> Floats:
                 known += not math.isnan(size)
             mean = total / max(known, 1)
             cap = min(cap, OUTLIER_CAP * mean)
-        sizes[row] = mean if mean > NEGLIGIBLE else 1.0
+        sizes[row] = mean if mean > LEAST_SIZE else 1.0
     return sizes

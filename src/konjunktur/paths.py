@@ -14,6 +14,7 @@ import pandas as pd
 from scipy.special import chdtri, stdtrit
 
 from konjunktur.arrays import NEGLIGIBLE, Floats, Ints, Tables, group_sums, or_zero
+from konjunktur.filters import jitted
 from konjunktur.forecasts import positions
 
 PATHS, DEGREES_OF_FREEDOM = 1000, 8
@@ -81,18 +82,16 @@ class Distribution:
 
     def deviations(self, latent: Floats, rows: Ints | slice) -> Floats:
         """From the copula's variable to the distance from the centre, within the limits."""
-        knots, kind = self.knots[rows], latent.dtype.type
-        slopes = np.diff(knots) / np.diff(LATENT_KNOTS)
-        found = slopes[..., :1].astype(kind) * (latent - kind(LATENT_KNOTS[0]))
-        found += knots[..., :1].astype(kind)
-        for bend, at in zip(np.diff(slopes).T.astype(kind), LATENT_KNOTS[1:-1], strict=True):
-            found += bend.T[..., None] * np.maximum(latent - kind(at), 0)
-        if (doubts := self.doubts[rows, :, None].astype(kind)).any():
-            found += doubts * (
-                (np.sign(doubts) * latent - DOUBT_FROM) / (DOUBT_TO - DOUBT_FROM)
-            ).clip(0, 1)
-        lower, upper = ((limit - self.centres[rows, :, None]).astype(kind) for limit in self.limits)
-        return np.minimum(np.maximum(found, lower, out=found), upper, out=found)
+        centres = self.centres[rows]
+        latent = (
+            np.require(latent, requirements=["C", "W"])
+            if latent.ndim > 1
+            else np.tile(latent, (*centres.shape, 1))
+        )
+        lower, upper = (limit - centres for limit in self.limits)
+        # A series that has not started is unknown.
+        knots = self.knots[rows] + 0 * centres[..., None]
+        return marginals(latent, np.dstack([knots, self.doubts[rows], lower, upper]).copy())
 
     def draws(self, count: int = PATHS, seed: int = 0) -> Iterator[tuple[Ints, Floats]]:
         """Block by block: the rows, and their deviations as series x step x path."""
@@ -135,13 +134,13 @@ class Distribution:
             return pd.DataFrame({k: v.ravel() for k, v in columns.items()}, cells).reset_index()
 
         factors = [f"factor_{number}" for number in range(len(self.groups))]
-        marginals = {"forecast": self.centres, "doubt": self.doubts} | dict(
+        columns = {"forecast": self.centres, "doubt": self.doubts} | dict(
             zip(KNOTS, np.moveaxis(self.knots, 2, 0), strict=True)
         )
         loadings = dict(zip(factors, np.moveaxis(self.loadings, 2, 0), strict=True))
         lower, upper = self.limits
         return {
-            "marginals": table(marginals, self.horizons),
+            "marginals": table(columns, self.horizons),
             "loadings": table(loadings, self.horizons[self.horizons > 0]),
             "groups": pd.DataFrame(self.groups.T, ids, factors).reset_index(),
             "correlations": pd.DataFrame({"correlation": self.correlations.ravel()}),
@@ -157,19 +156,38 @@ class Distribution:
                 len(ids), -1, table.shape[1]
             )
 
-        marginals, loadings = array("marginals"), array("loadings")
+        columns, loadings = array("marginals"), array("loadings")
         [(origin, lower, upper)] = tables["origin"].itertuples(index=False)
         horizon = loadings.shape[1]
         return cls(
             origin,
-            marginals[..., 0],
-            marginals[..., 2:],
-            marginals[..., 1],
+            columns[..., 0],
+            columns[..., 2:],
+            columns[..., 1],
             (lower, upper),
             tables["groups"].set_index("id").loc[ids].to_numpy().T,
             loadings,
             tables["correlations"].to_numpy().reshape(-1, 2, horizon, horizon),
         )
+
+
+@jitted
+def marginals(latent: Floats, cells: Floats) -> Floats:
+    """Series x step x path. Each cell has its knots, its doubt and its two limits."""
+    found, gaps = np.empty_like(latent), LATENT_KNOTS[1:] - LATENT_KNOTS[:-1]
+    for cell in np.ndindex(latent.shape[:2]):
+        lowest, low, median, high, highest, doubt, lower, upper = cells[cell]
+        outer_low, inner_low = (low - lowest) / gaps[0], (median - low) / gaps[1]
+        inner_high, outer_high = (high - median) / gaps[2], (highest - high) / gaps[3]
+        side, paths, values = np.sign(doubt), latent[cell], found[cell]
+        for path in range(len(paths)):
+            at = paths[path]
+            value = median + (inner_low if at < 0 else inner_high) * at
+            value += (outer_low - inner_low) * min(at - LATENT_KNOTS[1], 0.0)
+            value += (outer_high - inner_high) * max(at - LATENT_KNOTS[3], 0.0)
+            value += doubt * min(max((side * at - DOUBT_FROM) / (DOUBT_TO - DOUBT_FROM), 0.0), 1.0)
+            values[path] = lower if value < lower else upper if value > upper else value
+    return found
 
 
 @lru_cache(maxsize=64)

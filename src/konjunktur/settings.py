@@ -1,7 +1,5 @@
 """Kedro's project settings."""
 
-import atexit
-import gc
 import os
 import warnings
 from pathlib import Path
@@ -14,6 +12,7 @@ from konjunktur.project.context import StudyContext
 from konjunktur.project.hooks import Closing, Guard
 from konjunktur.project.session import StudySession
 from konjunktur.runtime.locations import CONF, HOME, project_folder
+from konjunktur.runtime.processes import collect_seldom
 
 # Kedro's own use of omegaconf and pydantic, its second name for --pipelines, and its advice against
 # datasets that are named after their study and not their stage: none is for users to act on.
@@ -29,9 +28,7 @@ for message in (
 if "KEDRO_LOGGING_CONFIG" not in os.environ and not Path("conf/logging.yml").exists():
     configure_logging(yaml.safe_load((CONF / "logging.yml").read_bytes()))
 
-# A monthly update mostly imports libraries, and the collector would keep rescanning them.
-gc.set_threshold(100_000)
-atexit.register(gc.freeze)
+collect_seldom()
 
 CONF_SOURCE = str(CONF)
 CONFIG_LOADER_CLASS = ConfigLoader

@@ -1,5 +1,6 @@
 """How a run's processes start and stop."""
 
+import atexit
 import gc
 import os
 import signal
@@ -47,6 +48,12 @@ def sigterm_as_interrupt() -> Iterator[None]:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
+def collect_seldom() -> None:
+    """Or the collector would keep rescanning the libraries, as they are imported and at the end."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def start_worker(parent: int) -> None:
     from joblib.externals.loky import process_executor
 
@@ -54,8 +61,7 @@ def start_worker(parent: int) -> None:
     process_executor._MAX_MEMORY_LEAK_SIZE = 2**31
     # On Ctrl-C the main process stops the workers, which would otherwise each print a trace.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Or the collector would keep rescanning the libraries while they are imported.
-    gc.set_threshold(100_000)
+    collect_seldom()
     end_with(parent)
 
 

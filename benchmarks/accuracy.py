@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import pandas as pd
-from measuring import HERE, KONJUNKTUR, Cost, empty_folder, measure, peers_python
-from panels import PANELS, long_form
+from measuring import KONJUNKTUR, empty_folder, measure
+from panels import PANELS
+from rivals import peer_cells, scores_by
 
-from konjunktur.evaluation.metrics import measures
 from konjunktur.sources.keys import match_keys
 
 PEERS = {
@@ -16,6 +16,7 @@ PEERS = {
     "statsmodels_sarima": "statsmodels SARIMA",
     "mlforecast_lightgbm": "mlforecast LightGBM",
     "chronos_2": "Chronos-2",
+    "autogluon": "AutoGluon",
 }
 BASELINES = {"naive": "No change", "seasonal_step": "Seasonal step"}
 OURS, OUR_SEARCH = "Konjunktur", "Konjunktur auto-ARIMA"
@@ -25,28 +26,13 @@ LAST_CALM_ORIGIN = "2019-11"
 COUNTY_SAMPLE = [*range(750, 850), *range(2300, 2400)]
 
 
-def run_peer(
-    folder: Path, peer: str, wide: pd.DataFrame, origins: int
-) -> tuple[pd.DataFrame, Cost]:
-    long_form(wide).to_parquet(folder / "panel.parquet")
-    out = folder / f"{peer}.parquet"
-    cost = measure(folder, peers_python(), HERE / "peers.py", peer, "panel.parquet", origins, out)
-    return pd.read_parquet(out), cost
-
-
-def peer_cells(forecasts: pd.DataFrame, wide: pd.DataFrame) -> pd.DataFrame:
-    cells = forecasts.drop(columns="y", errors="ignore").merge(long_form(wide))
-    cells = cells.rename(columns={"unique_id": "id", "y": "actual"})
-    return cells.assign(origin=cells["cutoff"].dt.strftime("%Y-%m"))
-
-
-def our_cells(folder: Path, name: str, *changes: str) -> tuple[pd.DataFrame, Cost]:
+def our_cells(folder: Path, name: str, *changes: str) -> pd.DataFrame:
     """The Kreise by their study, and the others by the defaults for a user's file."""
     panel = PANELS[name]
     panel.wide.to_csv(folder / "panel.csv")
     arguments = ["forecast", "panel.csv", "--origins", panel.origins]
     arguments = ["run", "de_kreise"] if name == "kreise" else arguments
-    cost = measure(folder, *KONJUNKTUR, *arguments, *changes, "--out", "out")
+    measure(folder, *KONJUNKTUR, *arguments, *changes, "--out", "out")
     cells = pd.read_parquet(folder / "out/backtest.parquet")
     names = BASELINES | {"ensemble": OURS}
     cells = cells[cells["level"].isin(["kreis", "series"]) & cells["model"].isin(names)]
@@ -54,13 +40,13 @@ def our_cells(folder: Path, name: str, *changes: str) -> tuple[pd.DataFrame, Cos
     rows = cells["id"].map(match_keys(cells["id"].unique(), panel.wide.index))
     actual = panel.wide.stack().loc[pd.MultiIndex.from_arrays([rows, cells["month"]])]
     cells = cells.assign(actual=actual.to_numpy())
-    return cells.assign(model=cells["model"].map(names)), cost
+    return cells.assign(model=cells["model"].map(names))
 
 
 def without_the_indicator(folder: Path) -> pd.DataFrame:
     """The indicator's history is a later vintage, so the Kreise are scored without it too."""
     holidays = "{file: 'calendar:de_summer_holidays', known_ahead: true}"
-    cells, _ = our_cells(folder, "kreise", "--set", f"covariates={{summer_holidays: {holidays}}}")
+    cells = our_cells(folder, "kreise", "--set", f"covariates={{summer_holidays: {holidays}}}")
     return cells[cells["model"] == OURS].assign(model=f"{OURS}, without the indicator")
 
 
@@ -91,26 +77,30 @@ def our_auto_arima(folder: Path) -> pd.DataFrame:
     return cells.assign(model=cells["model"].map(names))
 
 
-def compare(name: str, with_peers: bool) -> tuple[pd.DataFrame, dict[str, Cost], pd.DataFrame]:
-    """All measures by window and forecaster, what each one's backtest cost, and our cells."""
-    folder, panel = empty_folder(name), PANELS[name]
-    ours, cost = our_cells(folder, name)
-    tables, costs = [ours], {OURS: cost}
-    for peer, label in PEERS.items() if with_peers else []:
-        sampled = name == "counties" and peer != "mlforecast_lightgbm"
-        wide = panel.wide.iloc[COUNTY_SAMPLE] if sampled else panel.wide
-        forecasts, costs[label] = run_peer(folder, peer, wide, panel.origins)
-        tables.append(peer_cells(forecasts, wide).assign(model=label))
+def peers_of(name: str) -> list[pd.DataFrame]:
+    panel, tables = PANELS[name], []
+    for peer, label in PEERS.items():
+        if peer != "autogluon" or name == "kreise":
+            sampled = name == "counties" and peer != "mlforecast_lightgbm"
+            wide = panel.wide.iloc[COUNTY_SAMPLE] if sampled else panel.wide
+            tables.append(peer_cells(peer, wide, panel.origins).assign(model=label))
+    return tables
+
+
+def compare(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """All measures by forecaster and window, and our cells."""
+    folder = empty_folder(name)
+    tables = [ours := our_cells(folder, name), *peers_of(name)]
     if name == "kreise":
         tables += [our_auto_arima(folder), without_the_indicator(folder)]
-    cells = pd.concat(tables, ignore_index=True).assign(scale=1.0)
+    cells = pd.concat(tables, ignore_index=True)
     windows = {name: cells}
     if name == "kreise":
-        windows = {"kreise, calm": cells[cells["origin"] <= LAST_CALM_ORIGIN]} | windows
+        windows["kreise, calm"] = cells[cells["origin"] <= LAST_CALM_ORIGIN]
     if name == "counties":
-        windows["200 counties"] = cells[cells["id"].isin(panel.wide.index[COUNTY_SAMPLE])]
-    scores = pd.concat(
-        measures(rows.assign(window=w), ["window", "model"]) for w, rows in windows.items()
+        windows["200 counties"] = cells[cells["id"].isin(PANELS[name].wide.index[COUNTY_SAMPLE])]
+    scores = scores_by(
+        pd.concat(windows, names=["window"]).reset_index("window"), ["model", "window"]
     )
     complete = scores["cells"] == scores.groupby("window")["cells"].transform("max")
-    return scores[complete], costs, ours[ours["model"] == OURS]
+    return scores[complete], ours[ours["model"] == OURS]

@@ -2,12 +2,9 @@
 
 import os
 import shutil
-import subprocess
 import sys
 import time
-import venv
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from tempfile import gettempdir
 from typing import NamedTuple
@@ -65,22 +62,11 @@ def empty_folder(name: str) -> Path:
 
 
 def fresh_project(name: str) -> Path:
-    """A copy of the project with nothing cached, not even compiled code."""
+    """A copy of the project with nothing cached but compiled code."""
     folder = empty_folder(name)
     for part in ("src", "conf/base", "conf/live", "data/01_raw/shipped"):
-        shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / part, folder / part)
     for part in ("pyproject.toml", ".telemetry", "conf/logging.yml"):
         shutil.copy(ROOT / part, folder / part)
     (folder / "conf/local").mkdir()
     return folder
-
-
-@cache
-def peers_python() -> Path:
-    """The peers need an older pandas, so they get an environment of their own."""
-    home = HERE / ".peers"
-    python = home / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not python.exists():
-        venv.create(home, with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "-q", "-r", HERE / "peers.txt"], check=True)
-    return python

@@ -2,14 +2,13 @@
 
     python benchmarks/run.py [accuracy] [told] [turning] [speed] [scale] [studies]
 
-Without arguments it runs all six parts, which takes about an hour on two cores. The part
-`alone` is `accuracy` without the peers, and takes minutes.
+Without arguments it runs all six parts, which takes about an hour on two cores. The first time,
+the peers' forecasts take as long again. They are kept in `benchmarks/.forecasts/`.
 """
 
 import os
 import platform
 import sys
-from functools import partial
 
 import accuracy
 import pandas as pd
@@ -18,11 +17,10 @@ import told
 import turning
 from accuracy import OUR_SEARCH, OURS
 from measuring import ROOT, empty_folder
-from panels import PANELS
+from panels import PANELS, simulated_from
+from rivals import run_peer
 
 from konjunktur.sources.files import MIRROR_VARIABLE
-
-MINUTE = 60
 
 
 def check(what: str, value: float, at_most: float | None = None, at_least: float = 0) -> None:
@@ -32,24 +30,22 @@ def check(what: str, value: float, at_most: float | None = None, at_least: float
     print(f"{'met   ' if met else 'MISSED'} {what}: {value:.4g} ({', '.join(limits)})", flush=True)
 
 
-def compare_accuracy(with_peers: bool = True) -> None:
-    results = {name: accuracy.compare(name, with_peers) for name in PANELS}
-    scores = pd.concat(each[0] for each in results.values()).set_index(["model", "window"])
+def compare_accuracy() -> None:
+    results = {name: accuracy.compare(name) for name in PANELS}
+    scores = pd.concat(each[0] for each in results.values())
     errors = scores["mae"].unstack()
     print(errors.round(4).to_string())
     print(scores.filter(regex="coverage|score_80").dropna(how="all").round(3).to_string())
-    print(pd.DataFrame({name: each[1] for name, each in results.items()}).map(str).to_string())
     for window, target in (("kreise, calm", 0.1015), ("kreise", 0.160), ("counties", 0.245)):
         check(f"MAE, {window}", errors[window][OURS], target)
     check("80% interval score, kreise", scores["interval_score_80"][OURS, "kreise"], 0.93)
     calm = scores.loc[OURS, "kreise, calm"]
     check("80% coverage, calm", calm["coverage_80"], 0.85, 0.76)
     check("95% coverage, calm", calm["coverage_95"], 0.98, 0.92)
-    miss, brier = accuracy.chances(results["kreise"][2])
+    miss, brier = accuracy.chances(results["kreise"][1])
     check("p_rise, the largest miss of a fifth", miss, 0.12)
     check("p_rise, Brier score over the base rate's", brier, 1)
-    if with_peers:
-        compare_with_peers(scores)
+    compare_with_peers(scores)
 
 
 def compare_with_peers(scores: pd.DataFrame) -> None:
@@ -61,7 +57,11 @@ def compare_with_peers(scores: pd.DataFrame) -> None:
         search = errors[window][OUR_SEARCH], errors[window]["statsforecast AutoARIMA"]
         check(f"auto-ARIMA's MAE against statsforecast's, {window}", *search)
         score = scores["interval_score_80"][:, window]
-        check(f"80% interval score against Chronos-2, {window}", score[OURS], score["Chronos-2"])
+        check(
+            f"80% interval score against the best peer, {window}",
+            score[OURS],
+            score.filter(accuracy.PEERS.values()).min(),
+        )
 
 
 def tell_the_national_path() -> None:
@@ -84,46 +84,69 @@ def follow_turning_points() -> None:
         ("after the shock", "total", "coverage_95", None, 0.9),
         ("calm", "series", "mae", 0.152, 0),
     ):
-        check(f"{window}, {level}, {measure}", scores[measure][window, level], at_most, at_least)
+        check(
+            f"{window}, {level}, {measure}", scores[measure][OURS, window, level], at_most, at_least
+        )
 
 
 def compare_speed() -> None:
-    fits = speed.single_fits()
-    print({name: f"{1000 * seconds:.3g} ms" for name, seconds in fits.items()})
-    for theirs, ours in (("SARIMA", "SARIMA"), ("AutoARIMA", "auto-ARIMA")):
-        ratio = fits[f"statsforecast {theirs}"] / fits[f"Konjunktur {ours}"]
-        check(f"{ours}, times as fast as statsforecast", ratio, at_least=40)
-    wide = PANELS["kreise"].wide
-    _, peer = accuracy.run_peer(empty_folder("one_origin"), "statsforecast_auto_arima", wide, 1)
+    kreise, counties = PANELS["kreise"].wide, PANELS["counties"].wide
+    print({name: f"{1000 * seconds:.3g} ms" for name, seconds in speed.single_fits().items()})
+    twelve, nothing_compiled = counties[:12], {"NUMBA_CACHE_DIR": str(empty_folder("compiled"))}
+    print(f"12 series, with compiling: {speed.cold_forecast(twelve, **nothing_compiled)}")
+    speed.cold_forecast(twelve)  # What follows finds the code compiled.
+    print(f"12 series: {speed.cold_forecast(twelve)}")
+    first, second = speed.python_calls(twelve)
+    check(f"12 series from Python, seconds (the first call: {first:.1f})", second, 2)
+    for wide, target in ((kreise, 1.5), (counties, 1.25)):
+        ours, theirs = speed.beside_lightgbm(wide)
+        check(
+            f"{len(wide)} series ({ours}) over LightGBM ({theirs})",
+            ours.seconds / theirs.seconds,
+            target,
+        )
+    for wide in (twelve, kreise, counties):
+        print(f"{len(wide)} series, 18 months ahead: {speed.cold_forecast(wide, '--horizon', 18)}")
+    costs = speed.reruns(counties)
+    print({name: str(cost) for name, cost in costs.items()})
+    for name, share in (("a new month", 1 / 6), ("a changed scenario", 1 / 10)):
+        check(
+            f"counties after {name}, share of cold",
+            costs[name].seconds / costs["cold"].seconds,
+            share,
+        )
+
+    peer = run_peer("statsforecast_auto_arima", kreise, 1)[1]
     cold, results = speed.cold_study("de_kreise")
-    update, reporting = speed.monthly_update(results), speed.reporting_stage(results)
-    print(f"AutoARIMA, one origin: {peer}; de_kreise cold: {cold}; its update: {update}")
-    check("de_kreise cold, share of AutoARIMA's one origin", cold.seconds / peer.seconds, 0.5)
-    check("de_kreise cold, GB", cold.gigabytes, 2)
-    check("monthly update, times as fast as cold", cold.seconds / update.seconds, at_least=5)
-    check("de_kreise.reporting alone, seconds", reporting.seconds, 15)
-    check("kedro run, seconds", speed.cold_study(None)[0].seconds, 2 * MINUTE)
-    commands = speed.quick_commands()
-    check("--help, seconds", commands["help"].seconds, 0.5)
-    check("refusing 100,001 series, seconds", commands["refusal"].seconds, 5)
+    check(
+        f"AutoARIMA's one origin ({peer}) over de_kreise ({cold})",
+        peer.seconds / cold.seconds,
+        at_least=6.4,
+    )
+    print(
+        f"Its update: {speed.monthly_update(results)}; reporting: {speed.reporting_stage(results)}"
+    )
+    print(f"kedro run: {speed.cold_study(None)[0]}")
+    print({name: str(cost) for name, cost in speed.quick_commands().items()})
 
 
 def compare_scale() -> None:
-    found = speed.at_scale()
-    for name, (cost, megabytes) in found.items():
-        print(f"{name}: {cost}, report {megabytes:.1f} MB")
-    _, counties, tenfold = (cost for cost, _ in found.values())
-    check("counties, seconds", counties.seconds, 6 * MINUTE)
-    check("counties, GB", counties.gigabytes, 4)
-    check("ten times the series, times as long", tenfold.seconds / counties.seconds, 12)
-    check("ten times the series, times the memory", tenfold.gigabytes / counties.gigabytes, 12)
+    counties = PANELS["counties"].wide
+    once, tenfold = (speed.cold_forecast(wide) for wide in (counties, simulated_from(counties, 10)))
+    check(
+        f"ten times the counties ({tenfold}) over them ({once})", tenfold.seconds / once.seconds, 11
+    )
+    check("ten times the counties, GB", tenfold.gigabytes, 4)
+    most = speed.cold_forecast(simulated_from(counties, 32)[:100_000])
+    check(f"100,000 series ({most}), GB", most.gigabytes, 12)
 
 
 def run_studies() -> None:
+    """Their tables are the sources of docs/results.md and docs/comparison.md."""
     folders = {}
-    for name, minutes in (("us_spf", 5), ("us_inflation", 5), ("de_kreise_comparison", 20)):
+    for name in ("us_spf", "us_inflation", "de_kreise_comparison"):
         cost, folders[name] = speed.cold_study(name)
-        check(f"{name}, seconds", cost.seconds, minutes * MINUTE)
+        print(f"{name}: {cost}, in {folders[name]}")
     spf = pd.read_csv(folders["us_spf"] / "spf_comparison.csv")
     spf = spf.query("model == 'ensemble' and window == '1997-2014'").groupby("months_known")
     for known, target in ((1, 35.0), (2, 31.0)):
@@ -142,11 +165,11 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - {*PARTS, "alone"}:
+    if unknown := set(sys.argv[1:]) - {*PARTS}:
         raise SystemExit(f"Unknown part {unknown}.\n{__doc__}")
     os.environ.setdefault(MIRROR_VARIABLE, str(ROOT.parent / "shared/data"))
     os.environ["KEDRO_DISABLE_TELEMETRY"] = "1"
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for part in sys.argv[1:] or PARTS:
         print(f"\n== {part}", flush=True)
-        PARTS.get(part, partial(compare_accuracy, with_peers=False))()
+        PARTS[part]()

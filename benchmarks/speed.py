@@ -1,20 +1,32 @@
 """The time and memory of fits, studies and commands."""
 
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from accuracy import run_peer
 from measuring import KEDRO, KONJUNKTUR, Cost, empty_folder, fresh_project, measure
-from panels import PANELS, simulated_from
+from panels import PANELS
+from rivals import run_peer
 
 from konjunktur.calendar import MONTHLY
 from konjunktur.models.arima.estimation import Order, estimate
 from konjunktur.models.arima.search import stepwise
 
 TIMED_SERIES = slice(None, None, 20)
+# The cores' speed drifts, so a ratio is the median of so many pairs of runs.
+PAIRS = 3
+FORECAST = *KONJUNKTUR, "forecast", "panel.csv", "--out", "out"
+TWO_CALLS = """
+import time, konjunktur, pandas as pd
+frame = pd.read_csv("panel.csv", index_col=0).T
+for shift in (0, 1):
+    start = time.perf_counter()
+    konjunktur.forecast(frame + shift, progress=False, compute={"cache": None})
+    print(time.perf_counter() - start)
+"""
 
 
 def seconds_each(fit: Callable[[np.ndarray], object], panel: np.ndarray) -> float:
@@ -28,7 +40,7 @@ def seconds_each(fit: Callable[[np.ndarray], object], panel: np.ndarray) -> floa
 def single_fits() -> dict[str, float]:
     """Seconds for one fit on one core, over every twentieth Kreis."""
     wide = PANELS["kreise"].wide[TIMED_SERIES]
-    theirs, _ = run_peer(empty_folder("fits"), "fit_times", wide, 0)
+    theirs, _ = run_peer("fit_times", wide, 0)
     panel, order = np.ascontiguousarray(wide), Order(1, 1, 1, 1, 0, 1)
     return theirs.iloc[0].to_dict() | {
         "Konjunktur SARIMA": seconds_each(lambda series: estimate(series, order), panel),
@@ -72,18 +84,36 @@ def quick_commands() -> dict[str, Cost]:
     }
 
 
-def at_scale() -> dict[str, tuple[Cost, float]]:
-    """`konjunktur forecast` with its defaults, and the size of its report in MB."""
-    counties = PANELS["counties"].wide
-    panels = {
-        "401 Kreise": PANELS["kreise"].wide,
-        "3,135 counties": counties,
-        "31,350 simulated series": simulated_from(counties, 10),
-    }
-    found = {}
-    for name, wide in panels.items():
-        folder = empty_folder(f"scale_{len(wide)}")
-        wide.to_csv(folder / "panel.csv")
-        cost = measure(folder, *KONJUNKTUR, "forecast", "panel.csv", "--out", "out")
-        found[name] = cost, (folder / "out/report.html").stat().st_size / 1e6
-    return found
+def with_panel(wide: pd.DataFrame) -> Path:
+    wide.to_csv((folder := empty_folder(f"panel_{len(wide)}")) / "panel.csv")
+    return folder
+
+
+def cold_forecast(wide: pd.DataFrame, *options: object, **environment: str) -> Cost:
+    """`konjunktur forecast` with its defaults. Its folder stays until the next of that size."""
+    return measure(with_panel(wide), *FORECAST, *options, **environment)
+
+
+def beside_lightgbm(wide: pd.DataFrame) -> tuple[Cost, Cost]:
+    """Ours and its backtest over 24 origins, from the pair with the median ratio."""
+    pairs = [
+        (cold_forecast(wide), run_peer("mlforecast_lightgbm", wide, 24)[1]) for _ in range(PAIRS)
+    ]
+    return sorted(pairs, key=lambda pair: pair[0].seconds / pair[1].seconds)[PAIRS // 2]
+
+
+def reruns(wide: pd.DataFrame) -> dict[str, Cost]:
+    """A panel that ends in December, from October on. In December all models are refitted."""
+    folder, costs = with_panel(wide), {}
+    for name, stop in (("cold", -2), ("a new month", -1), ("a new month with refits", None)):
+        wide.iloc[:, :stop].to_csv(folder / "panel.csv")
+        costs[name] = measure(folder, *FORECAST)
+    month = MONTHLY.text(MONTHLY.parse(wide.columns[-1]) + 1)
+    scenario = f"scenarios={{closure: [{{id: '{wide.index[0]}', from: {month}, add: 1}}]}}"
+    return costs | {"a changed scenario": measure(folder, *FORECAST, "--set", scenario)}
+
+
+def python_calls(wide: pd.DataFrame) -> list[float]:
+    """Seconds for an interpreter's first `konjunktur.forecast`, and for one on other values."""
+    measure(folder := with_panel(wide), sys.executable, "-c", TWO_CALLS)
+    return [float(line) for line in (folder / "log.txt").read_text().split()]

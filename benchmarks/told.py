@@ -8,7 +8,8 @@ from accuracy import LAST_CALM_ORIGIN
 from measuring import KONJUNKTUR, empty_folder, measure
 from scipy import sparse
 
-from konjunktur.forecasts import ENSEMBLE, by_model
+from konjunktur.forecast_tables import by_model
+from konjunktur.forecasts import ENSEMBLE
 from konjunktur.methods.distribution.conditioning import Conditioned
 from konjunktur.methods.distribution.joint import distributions
 from konjunktur.methods.distribution.reading import read

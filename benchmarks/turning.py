@@ -3,10 +3,11 @@
 from functools import cache
 
 import pandas as pd
+from accuracy import OURS
+from rivals import peer_cells, scores_by
 
 import konjunktur
 from konjunktur.calendar import MONTHLY
-from konjunktur.evaluation.metrics import measures
 from konjunktur.sources.files import Files
 from konjunktur.sources.reader import read_monthly
 from konjunktur.study.inputs import Source
@@ -30,17 +31,34 @@ def states(column: str) -> pd.DataFrame:
     return table[table.index.str.len() == 2].set_axis(MONTHLY.texts(table.columns), axis=1).T
 
 
+def our_cells(rates: pd.DataFrame, weights: pd.Series, origins: int, horizon: int) -> pd.DataFrame:
+    """With the defaults for a user's data."""
+    series = weights.rename("weight").rename_axis("id").reset_index()
+    options = {"origins": origins, "progress": False, "compute": {"cache": None}}
+    cells = konjunktur.forecast(rates, horizon, series=series, **options).backtest
+    cells = cells.query("model == 'ensemble'")
+    # Every value is scored, also one that screening sets aside.
+    published = rates.stack().reindex(pd.MultiIndex.from_frame(cells[["month", "id"]]))
+    return cells.assign(actual=cells["actual"].fillna(pd.Series(published.to_numpy(), cells.index)))
+
+
+def chronos_cells(
+    rates: pd.DataFrame, weights: pd.Series, origins: int, horizon: int
+) -> pd.DataFrame:
+    """It gets the nation as one more series."""
+    wide = rates.assign(total=rates @ weights / weights.sum()).T
+    cells = peer_cells("chronos_2", wide, origins, horizon)
+    return cells.assign(level=cells["id"].where(cells["id"] == "total", "series"))
+
+
 def scores() -> pd.DataFrame:
-    """The ensemble's measures by window and level, with the defaults for a user's data."""
-    weights = states(LABOUR_FORCE).loc["2019-12"].rename("weight").rename_axis("id").reset_index()
-    tables = []
-    for window, (first, last, origins, horizon) in WINDOWS.items():
-        rates, options = states(RATE)[first:last], {"origins": origins, "progress": False}
-        result = konjunktur.forecast(rates, horizon, series=weights, **options)
-        cells = result.backtest.query("model == 'ensemble'").assign(window=window, scale=1.0)
-        # Every value is scored, also one that screening sets aside.
-        published = rates.stack().reindex(pd.MultiIndex.from_frame(cells[["month", "id"]]))
-        cells["actual"] = cells["actual"].fillna(pd.Series(published.to_numpy(), cells.index))
-        tables.append(cells)
-    later = tables[0][tables[0]["origin"] >= FIRST_LATER_ORIGIN].assign(window="later cycles")
-    return measures(pd.concat([*tables, later]), ["window", "level"]).set_index(["window", "level"])
+    """The measures by forecaster, window and level."""
+    weights = states(LABOUR_FORCE).loc["2019-12"]
+    cells = pd.concat(
+        cells_of(states(RATE)[first:last], weights, *schedule).assign(model=model, window=window)
+        for window, (first, last, *schedule) in WINDOWS.items()
+        for model, cells_of in {OURS: our_cells, "Chronos-2": chronos_cells}.items()
+    )
+    later = cells.query(f"window == 'cycles' and origin >= '{FIRST_LATER_ORIGIN}'")
+    cells = pd.concat([cells, later.assign(window="later cycles")], ignore_index=True)
+    return scores_by(cells, ["model", "window", "level"])

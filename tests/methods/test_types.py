@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import panel_of, series_table, simulated, wide
 
+from konjunktur import forecast_tables
 from konjunktur.calendar import MONTHLY, QUARTERLY
 from konjunktur.errors import UserError
 from konjunktur.forecast_tables import by_model, read_table, write_table
@@ -54,6 +55,14 @@ def test_a_table_in_any_order_gives_the_same_forecasts(calendar, seed):
         found = by_model(form)["m"].select(NODES)
         assert (found.calendar, list(found.origins)) == (calendar, [5, 8, 9])
         np.testing.assert_array_equal([found.values, found.details["lo_80"]], values)
+
+
+def test_a_table_that_is_written_in_parts_is_the_same(monkeypatch):
+    values = np.random.default_rng(0).normal(size=(4, 3, 2))
+    forecasts = Forecasts(NODES, np.array([5, 8, 9]), MONTHLY, values)
+    whole = as_table(forecasts)
+    monkeypatch.setattr(forecast_tables, "PART_ROWS", 7)
+    pd.testing.assert_frame_equal(as_table(forecasts), whole)
 
 
 def test_labels_are_checked():

@@ -6,14 +6,17 @@ import sys
 import threading
 import time
 
+import pandas as pd
 import pytest
 from support import command, run_study, series_table, simulated, wide
 
-from konjunktur.methods.backtest import workers
+import konjunktur
+from konjunktur.methods.backtest import rolling, workers
 from konjunktur.runtime.cache import Cache
 
 VALUES = wide(simulated(6, 68))
 SETTINGS = {"backtest": {"start": "2016-06"}, "series": series_table(VALUES.index)}
+QUICK = {"naive": {}, "seasonal_step": {}}
 
 
 @pytest.fixture
@@ -126,3 +129,28 @@ def test_dask_gives_the_same_numbers_even_when_a_worker_is_killed(tmp_path, cold
         assert killed.is_set()
     assert numbers(result) == cold
     assert {family for family, _, _ in worked} == {"naive", "seasonal_step"}
+
+
+def test_a_changed_scenario_reuses_the_backtest_and_gives_a_cold_runs_files(tmp_path):
+    def run(folder, add):
+        scenarios = {"closure": [{"id": "002", "from": "2017-10", "add": add}]}
+        return run_study(folder, VALUES, **SETTINGS, scenarios=scenarios, models=QUICK).manifest
+
+    first, second, alone = run(tmp_path / "a", 1), run(tmp_path / "a", 2), run(tmp_path / "b", 2)
+    assert second["files"] == alone["files"] != first["files"]
+    versions = second["dataset_versions"]
+    assert versions["trial.backtest"] == versions["trial.predictions_naive"] == first["version"]
+    assert versions["trial.scenarios"] == second["version"]
+
+
+def test_a_large_panel_is_pooled_in_parts_that_keep_their_groups(monkeypatch):
+    def pooled(values):
+        result = konjunktur.forecast(
+            values.T, series=table, origins=2, models=["pooled"], ensemble={"parents": []}
+        )
+        return result.forecasts.query("level == 'series'").set_index("id")["forecast"]
+
+    table = pd.DataFrame({"id": VALUES.index, "region": list("ababab"), "weight": 1})
+    apart = pd.concat([pooled(VALUES[first::2]) for first in (0, 1)]).sort_index(kind="stable")
+    monkeypatch.setattr(rolling, "LARGEST_POOL", 3)
+    pd.testing.assert_series_equal(pooled(VALUES), apart)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from konjunktur.errors import UserError
     from konjunktur.result import Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Result", "UserError", "forecast", "release"]
 HOMES = {"forecast": "api", "release": "editions.filing", "Result": "result", "UserError": "errors"}
 

@@ -11,7 +11,9 @@ import pytest
 from support import command, run_study, series_table, simulated, wide
 
 import konjunktur
+from konjunktur.evaluation.cells import Scored
 from konjunktur.methods.backtest import rolling, workers
+from konjunktur.project.notebooks import open_catalog
 from konjunktur.runtime.cache import Cache
 
 VALUES = wide(simulated(6, 68))
@@ -131,16 +133,23 @@ def test_dask_gives_the_same_numbers_even_when_a_worker_is_killed(tmp_path, cold
     assert {family for family, _, _ in worked} == {"naive", "seasonal_step"}
 
 
-def test_a_changed_scenario_reuses_the_backtest_and_gives_a_cold_runs_files(tmp_path):
-    def run(folder, add):
+def test_a_changed_scenario_reuses_the_backtest_and_gives_a_cold_runs_files(tmp_path, monkeypatch):
+    def run(folder, add, **settings):
         scenarios = {"closure": [{"id": "002", "from": "2017-10", "add": add}]}
-        return run_study(folder, VALUES, **SETTINGS, scenarios=scenarios, models=QUICK).manifest
+        return run_study(folder, VALUES, **SETTINGS, scenarios=scenarios, models=QUICK, **settings)
 
-    first, second, alone = run(tmp_path / "a", 1), run(tmp_path / "a", 2), run(tmp_path / "b", 2)
+    first, alone = run(tmp_path / "a", 1).manifest, run(tmp_path / "b", 2).manifest
+    run(tmp_path / "a", 1, horizon=5)
+    monkeypatch.delattr(Scored, "of")
+    second = run(tmp_path / "a", 2).manifest
     assert second["files"] == alone["files"] != first["files"]
-    versions = second["dataset_versions"]
-    assert versions["trial.backtest"] == versions["trial.predictions_naive"] == first["version"]
-    assert versions["trial.scenarios"] == second["version"]
+    assert open_catalog(tmp_path / "a").load("trial.leaderboard")["horizon"].max() == 3
+
+
+def test_a_damaged_dataset_is_made_anew(tmp_path):
+    before = run_study(tmp_path, VALUES, models=QUICK).manifest
+    next(tmp_path.glob("data/07*/trial/weights.parquet/*/weights.parquet")).write_bytes(b"")
+    assert run_study(tmp_path, VALUES, models=QUICK).manifest["files"] == before["files"]
 
 
 def test_a_large_panel_is_pooled_in_parts_that_keep_their_groups(monkeypatch):

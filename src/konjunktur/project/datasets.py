@@ -2,6 +2,8 @@
 
 import json
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar, NewType
 
@@ -16,7 +18,13 @@ from konjunktur.forecast_tables import by_model, read_table, write_table
 from konjunktur.forecasts import ByModel
 from konjunktur.methods.backtest.schedule import Schedule
 from konjunktur.panel import Panel
-from konjunktur.project.versions import FINGERPRINT, FORMAT, share_unchanged
+from konjunktur.project.versions import (
+    FINGERPRINT,
+    FORMAT,
+    content_digest,
+    link_or_copy,
+    share_unchanged,
+)
 from konjunktur.runtime.claims import PARTIAL, claim
 from konjunktur.runtime.formats import FORMAT_VERSION, check_format
 
@@ -74,17 +82,32 @@ class AtomicDataset(AbstractVersionedDataset):
         return path
 
     def save(self, data: Any) -> None:
-        path = Path(self._get_save_path())
-        with claim(self.folder, PARTIAL) as partial:
-            partial.mkdir()
-            self.write(data, partial / path.name)
-            (partial / FINGERPRINT).write_text(self.fingerprint)
-            (partial / FORMAT).write_text(str(FORMAT_VERSION))
+        with self.new_version() as folder:
+            self.write(data, folder / self.folder.name)
+            (folder / FINGERPRINT).write_text(self.fingerprint)
+            (folder / FORMAT).write_text(str(FORMAT_VERSION))
             recent = self.list_versions(full_path=False)[:COMPARED_VERSIONS]
-            share_unchanged(partial, [self.folder / version for version in recent])
-            partial.rename(path.parent)
+            share_unchanged(folder, [self.folder / version for version in recent])
         if not (self._version and self._version.load):
             self.hold(data)
+
+    def renew(self) -> None:
+        """Make a stored version this run's too, since a notebook loads the newest."""
+        stored = self.load_path()
+        with self.new_version() as folder:
+            for path in (stored, stored.with_name(FINGERPRINT), stored.with_name(FORMAT)):
+                link_or_copy(path, folder / path.name)
+
+    @contextmanager
+    def new_version(self) -> Iterator[Path]:
+        home = Path(self._get_save_path()).parent
+        with claim(self.folder, PARTIAL) as partial:
+            partial.mkdir()
+            yield partial
+            partial.rename(home)
+
+    def checksum(self) -> str:
+        return content_digest(self.load_path())
 
     def list_versions(self, full_path: bool = True) -> list[str]:
         """Newest first. Kedro's own search would read brackets in a folder's name as a pattern."""

@@ -23,7 +23,7 @@ def raise_plain_cause(error: Exception) -> None:
 def plain_errors() -> Iterator[None]:
     try:
         yield
-    except DatasetError as error:
+    except (DatasetError, OSError) as error:
         raise_plain_cause(error)
         raise
 

@@ -40,10 +40,19 @@ def labelled_rows(grid: Grid, pattern: str) -> dict[int, re.Match[str]]:
     return {row: m for row, label in enumerate(labels) if (m := re.fullmatch(pattern, label))}
 
 
+def kreis_rows(grid: Grid) -> dict[int, re.Match[str]]:
+    """Each one's key and name, here and in the monthly issues."""
+    kreise = labelled_rows(grid, KREIS)
+    keys = pd.Index([match[1] for match in kreise.values()])
+    if (twice := keys[keys.duplicated()]).size:
+        raise grid.error(f"these Kreise have two rows: {listing(twice)}.")
+    return kreise
+
+
 def read_workbook(name: str, content: bytes, source: Source) -> tuple[Monthly, SeriesTable]:
     grid = sheet(name, content, RATES)
     assert grid
-    kreise = labelled_rows(grid, KREIS)
+    kreise = kreis_rows(grid)
     kept, only_kreise = [*find_timeline(grid).lines, *kreise], np.zeros_like(grid.codes)
     only_kreise[kept] = grid.codes[kept]
     monthly = read_grid(replace(grid, codes=only_kreise), source, [])
@@ -54,8 +63,6 @@ def read_workbook(name: str, content: bytes, source: Source) -> tuple[Monthly, S
     if reported.empty:
         raise grid.error("there is no month with a value.")
     values = values.loc[:, reported[0] : reported[-1]]
-    if (twice := values.index[values.index.duplicated()]).size:
-        raise grid.error(f"these Kreise have two rows: {listing(twice)}.")
     table = pd.DataFrame([match.groups() for match in kreise.values()], columns=["id", "name"])
     laender = {match[1]: match[2] for match in labelled_rows(grid, LAND).values()}
     table["land"] = table["id"].str[:2]
@@ -63,7 +70,7 @@ def read_workbook(name: str, content: bytes, source: Source) -> tuple[Monthly, S
     if weights := sheet(name, content, WEIGHTS):
         table["weight"] = table["id"].map(latest_weights(weights))
     monthly = Monthly(values, monthly.frequency, "the Bundesagentur's workbook")
-    return monthly, SeriesTable(table.drop_duplicates(), ["land"])
+    return monthly, SeriesTable(table, ["land"])
 
 
 def latest_weights(grid: Grid) -> dict[str, float]:

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.calendar import MONTHLY, YEAR, month_number
-from konjunktur.errors import UserError, listing
+from konjunktur.errors import UserError
+from konjunktur.sources.bundesagentur import kreis_rows
 from konjunktur.sources.reader.dates import read_date, settle
 from konjunktur.sources.reader.formats import workbook_grids
 from konjunktur.sources.reader.grid import Grid
@@ -24,7 +25,6 @@ MEMBER = re.compile(
     r"(?:.*/)?(\d{4})(0[1-9]|1[0-2])_Heft_pol_SGBI_Arbeitslose(nQuoten)?\.xlsx", re.I
 )
 SHEET = re.compile(r"(ü|ue)bersicht[_ ]kreise", re.I)
-KREIS = re.compile(r"(\d{5})(?:000)?\s+(.+)")
 WITHHELD = "*"
 FEWEST_DATES = 12
 
@@ -107,10 +107,7 @@ def is_overview(sheet: str) -> bool:
 
 
 def read_sheet(grid: Grid, decimal: str | None) -> tuple[pd.DataFrame, dict[str, str]]:
-    labels = (
-        KREIS.fullmatch(" ".join(cells).strip()) for cells in grid.text(slice(None), slice(1))
-    )
-    kreise = {row: match for row, match in enumerate(labels) if match}
+    kreise = kreis_rows(grid)
     for row in range(min(kreise, default=0)):
         dates = {at: text for at, text in enumerate(grid.text(row, slice(None))) if read_date(text)}
         if len(dates) >= FEWEST_DATES:
@@ -129,8 +126,6 @@ def read_sheet(grid: Grid, decimal: str | None) -> tuple[pd.DataFrame, dict[str,
     # A month that is not reported is 0. A year's average may bear a date, and comes before it.
     table = pd.DataFrame(values, ids, months).replace(0, np.nan)
     table = table.loc[:, ~table.columns.duplicated("last")].dropna(axis=1, how="all")
-    if (twice := table.index[table.index.duplicated()]).size:
-        raise grid.error(f"these Kreise have two rows: {listing(twice)}.")
     if table.empty:
         raise grid.error("there is no month with a value.")
     return table.sort_index(axis=1), {match[1]: match[2] for match in kreise.values()}

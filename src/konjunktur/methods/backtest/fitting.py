@@ -80,7 +80,7 @@ class Fit:
 
     @classmethod
     def of(cls, model: Model, history: History, horizon: int) -> Self:
-        if isinstance(model, Naive):
+        if isinstance(model, Naive) and type(model).fit is Model.fit:
             return cls(model, np.zeros(len(history.values), dtype=int))
         fit = cls(model.model_copy(deep=True), reasons_to_skip(model, history, horizon))
         if (rows := np.flatnonzero(fit.reasons == FallbackReason.NONE)).size:

@@ -54,7 +54,7 @@ class Block:
         return np.stack([getattr(self.outcomes[origin], part) for origin in origins], axis=1)
 
     def split(self, size: int | None) -> list["Block"]:
-        """Without a size, into few and even parts, each of which keeps its groups together."""
+        """Without a size, into few and even parts, in the order of the groups."""
         count = len(self.nodes)
         if size:
             return [self.select(slice(start, start + size)) for start in range(0, count, size)]

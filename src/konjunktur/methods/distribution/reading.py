@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from konjunktur.arrays import Floats, ratio
+from konjunktur.arrays import NEGLIGIBLE, Floats, ratio
 from konjunktur.forecasts import BOUNDS
 from konjunktur.hierarchy import Hierarchy
 from konjunktur.paths import KNOTS, PATHS, Distribution, path_quantiles
@@ -28,6 +28,7 @@ class Quantiles(NamedTuple):
 
     def chance_above(self, thresholds: Floats) -> Floats:
         """It is 0 or 1 beyond the outermost quantiles."""
+        thresholds = thresholds + NEGLIGIBLE * np.abs(thresholds)  # Rounding is no rise.
         below = (self.values <= thresholds[..., None]).sum(axis=-1)
         at = below.clip(1, len(LEVELS) - 1)
         low, high = (

@@ -95,8 +95,7 @@ def release(folder: str | PathLike[str]) -> Path:
         if edition.is_released and latest.get("trial"):
             raise UserError(
                 f"The edition {edition.name} is already frozen, and the run since then was a "
-                "trial. "
-                f"To withdraw it, move {edition.folder} away and run again."
+                f"trial. To withdraw it, move {edition.folder} away and run again."
             )
         if not edition.is_released:
             if changed := edition.manifest["files"].keys() - edition.intact().files.keys():

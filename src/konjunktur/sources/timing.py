@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Bools, Floats, changes, known_mean, ratio
+from konjunktur.arrays import Bools, Floats, Ints, changes, known_mean, ratio
 from konjunktur.calendar import YEAR, Calendar
 from konjunktur.errors import UserError
 from konjunktur.notes import Note
@@ -36,7 +36,7 @@ def without_unreported(
     return rest, [Note("left_out", text, detail, text) for text in texts]
 
 
-def last_columns(values: Floats) -> np.ndarray:
+def last_columns(values: Floats) -> Ints:
     """Where each series' last value is; -1 without one."""
     known = np.isfinite(values)
     return np.where(known.any(axis=1), values.shape[1] - 1 - np.argmax(known[:, ::-1], axis=1), -1)

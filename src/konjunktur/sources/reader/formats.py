@@ -156,8 +156,7 @@ def archive_grids(source: str, archive: ZipFile) -> dict[str, Grid]:
     ]
     if not tables:
         raise UserError(f"{source}: the archive holds no CSV, Excel or Parquet file.")
-    if sum(each.file_size for each in tables) > LARGEST_FILE:
-        raise UserError(f"{source} unpacks to more than 1 GB, which is the limit.")
+    check_size(source, sum(each.file_size for each in tables))
     return {
         sheet if len(tables) == 1 else f"{each.filename} {sheet}".strip(): grid
         for each in tables
@@ -167,18 +166,21 @@ def archive_grids(source: str, archive: ZipFile) -> dict[str, Grid]:
 
 def within_limit(source: str, stream: gzip.GzipFile) -> bytes:
     """Its size is found first, without keeping what is unpacked."""
-    if stream.seek(LARGEST_FILE + 1) > LARGEST_FILE:
-        raise UserError(f"{source} unpacks to more than 1 GB, which is the limit.")
+    check_size(source, stream.seek(LARGEST_FILE + 1))
     stream.rewind()
     return stream.read()
+
+
+def check_size(source: str, unpacked_bytes: int) -> None:
+    if unpacked_bytes > LARGEST_FILE:
+        raise UserError(f"{source} unpacks to more than 1 GB, which is the limit.")
 
 
 def check_extent(source: str, rows: int, columns: int, most_filled: int) -> None:
     if rows * columns - most_filled > MOST_EMPTY_CELLS:
         raise UserError(
             f"{source}: it spans {rows:,} rows and {columns:,} columns, with more than the limit "
-            "of "
-            f"{MOST_EMPTY_CELLS:,} empty cells. Is there a stray cell far below or to the right?"
+            f"of {MOST_EMPTY_CELLS:,} empty cells. Is there a stray cell far below or to the right?"
         )
 
 
@@ -188,8 +190,7 @@ def check_sheets(source: str, content: bytes) -> None:
     for sheet in archive.infolist():
         if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", sheet.filename):
             continue
-        if sheet.file_size > LARGEST_FILE:
-            raise UserError(f"{source} unpacks to more than 1 GB, which is the limit.")
+        check_size(source, sheet.file_size)
         stated = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)', archive.open(sheet).read(4096))
         if stated and column_number(stated[1]) * int(stated[2]) <= MOST_EMPTY_CELLS:
             continue

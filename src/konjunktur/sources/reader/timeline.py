@@ -280,6 +280,5 @@ def find_timeline(grid: Grid, heading: str | None = None, takes_years: bool = Fa
                 raise NoPeriods(grid.error(too_coarse("annual")).message)
     raise NoPeriods(
         f"{grid.source}: no row or column of months or quarters was found. They may look like "
-        "2021-05, "
-        "01.05.2021, 2021M05, May 2021 or 2021-Q2."
+        "2021-05, 01.05.2021, 2021M05, May 2021 or 2021-Q2."
     )

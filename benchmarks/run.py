@@ -74,6 +74,7 @@ def tell_the_national_path() -> None:
 def follow_turning_points() -> None:
     scores = turning.scores()
     print(scores.filter(regex="mae|coverage|score_80").round(4).to_string())
+    print("By quarter:", turning.quarterly_errors().round(4).to_dict())
     for window, level, measure, at_most, at_least in (
         ("cycles", "series", "mae", 0.395, 0),
         ("cycles", "series", "interval_score_80", 1.90, 0),

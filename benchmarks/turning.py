@@ -31,34 +31,45 @@ def states(column: str) -> pd.DataFrame:
     return table[table.index.str.len() == 2].set_axis(MONTHLY.texts(table.columns), axis=1).T
 
 
-def our_cells(rates: pd.DataFrame, weights: pd.Series, origins: int, horizon: int) -> pd.DataFrame:
+def weights() -> pd.Series:
+    return states(LABOUR_FORCE).loc["2019-12"].rename("weight").rename_axis("id")
+
+
+def forecast(rates: pd.DataFrame, horizon: int, origins: int | None = None) -> konjunktur.Result:
     """With the defaults for a user's data."""
-    series = weights.rename("weight").rename_axis("id").reset_index()
     options = {"origins": origins, "progress": False, "compute": {"cache": None}}
-    cells = konjunktur.forecast(rates, horizon, series=series, **options).backtest
-    cells = cells.query("model == 'ensemble'")
+    return konjunktur.forecast(rates, horizon, series=weights().reset_index(), **options)
+
+
+def our_cells(rates: pd.DataFrame, origins: int, horizon: int) -> pd.DataFrame:
+    cells = forecast(rates, horizon, origins).backtest.query("model == 'ensemble'")
     # Every value is scored, also one that screening sets aside.
     published = rates.stack().reindex(pd.MultiIndex.from_frame(cells[["month", "id"]]))
     return cells.assign(actual=cells["actual"].fillna(pd.Series(published.to_numpy(), cells.index)))
 
 
-def chronos_cells(
-    rates: pd.DataFrame, weights: pd.Series, origins: int, horizon: int
-) -> pd.DataFrame:
+def chronos_cells(rates: pd.DataFrame, origins: int, horizon: int) -> pd.DataFrame:
     """It gets the nation as one more series."""
-    wide = rates.assign(total=rates @ weights / weights.sum()).T
+    wide = rates.assign(total=rates @ weights() / weights().sum()).T
     cells = peer_cells("chronos_2", wide, origins, horizon)
     return cells.assign(level=cells["id"].where(cells["id"] == "total", "series"))
 
 
 def scores() -> pd.DataFrame:
     """The measures by forecaster, window and level."""
-    weights = states(LABOUR_FORCE).loc["2019-12"]
     cells = pd.concat(
-        cells_of(states(RATE)[first:last], weights, *schedule).assign(model=model, window=window)
+        cells_of(states(RATE)[first:last], *schedule).assign(model=model, window=window)
         for window, (first, last, *schedule) in WINDOWS.items()
         for model, cells_of in {OURS: our_cells, "Chronos-2": chronos_cells}.items()
     )
     later = cells.query(f"window == 'cycles' and origin >= '{FIRST_LATER_ORIGIN}'")
     cells = pd.concat([cells, later.assign(window="later cycles")], ignore_index=True)
     return scores_by(cells, ["model", "window", "level"])
+
+
+def quarterly_errors() -> pd.Series:
+    """Of the states' quarterly averages up to 2019, over the next four quarters."""
+    rates = states(RATE)[:"2019-12"]
+    quarters = rates.groupby(pd.PeriodIndex(rates.index, freq="M").asfreq("Q")).mean()
+    board = forecast(quarters, 4).leaderboard.query("level == 'series'")
+    return board.groupby("model")["mae"].mean()[["ensemble", "seasonal_step"]]

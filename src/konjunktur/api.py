@@ -1,6 +1,7 @@
 """`konjunktur.forecast`: the stages that Kedro runs, called one after the other in memory."""
 
 from collections.abc import Mapping, Sequence
+from contextvars import copy_context
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -101,7 +102,8 @@ def forecast(
     files = Files(downloads=user_folder() / "downloads")
     study = parse_study(NAME, draft_study(NAME, with_frames_as_files(given, files), files))
     with silenced(not progress):
-        return Result(NAME, study, run_stages(study, files))
+        # In a context of its own, so that no call inherits another's count of time.
+        return Result(NAME, study, copy_context().run(run_stages, study, files))
 
 
 def as_sections(keywords: dict[str, Any]) -> dict[str, Any]:

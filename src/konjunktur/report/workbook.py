@@ -15,6 +15,7 @@ from konjunktur.forecasts import COVERAGES
 from konjunktur.report.results import StudyResults
 from konjunktur.report.sheets import SHEETS, tables_of
 from konjunktur.report.words import Words, label
+from konjunktur.report.worksheet import TableSheet
 
 HEADINGS = {
     "id": "ID",
@@ -80,21 +81,15 @@ class Sheet:
         return self.results.words
 
     def write(self, name: str, table: pd.DataFrame) -> None:
-        """Text is written as text, so that no id loses a zero and no name becomes a formula."""
-        sheet = self.book.add_worksheet(name)
+        sheet = self.book.add_worksheet(name, TableSheet)
         heading = self.book.add_format({"bold": True, "font_color": "white", "bg_color": "#17365d"})
         for column, (title, cells) in enumerate(table.items()):
             numeric, text = pd.api.types.is_numeric_dtype(cells), self.heading(title)
             cells = cells if numeric else self.worded(title, cells.astype("str"))
             width = max(len(text) + 4, 10 if numeric else np.nan_to_num(cells.str.len().max()) + 2)
-            sheet.set_column(column, column, min(width, WIDEST), self.style(title, cells))
+            sheet.set_column(column, column, min(width, WIDEST), style := self.style(title, cells))
             sheet.write_string(0, column, text, heading)
-            write = sheet.write_number if numeric else sheet.write_string
-            known = np.isfinite(cells) if numeric else cells.notna()
-            for row, cell in zip(
-                np.flatnonzero(known).tolist(), cells[known].tolist(), strict=True
-            ):
-                write(row + 1, column, cell)
+            sheet.add_column(cells, style)
         sheet.freeze_panes(1, 3 * (self.kind in WIDE))
         sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
         if self.kind == WIDE[0]:

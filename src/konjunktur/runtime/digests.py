@@ -1,9 +1,8 @@
 """Hashes of data and of code, by which the cache and the catalog know what is still valid."""
 
-import ast
 import hashlib
+import re
 import sys
-from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
@@ -11,6 +10,8 @@ from pathlib import Path
 
 PACKAGE = "konjunktur"
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "chronos": "chronos-forecasting"}
+# Parsing every module instead would cost each run a fifth of a second.
+IMPORT = re.compile(r"^[ \t]*(?:import ([\w., ]+)|from (\w[\w.]*) import (\([^)]*|.*))", re.M)
 
 
 def digest(*parts: object) -> str:
@@ -47,21 +48,13 @@ def read_module(name: str) -> tuple[str, list[str]]:
     spec = find_spec(name)
     assert spec and spec.origin
     source, imported = Path(spec.origin).read_bytes(), []
-    for node in statements(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            imported += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            submodules = [f"{node.module}.{alias.name}" for alias in node.names]
-            imported += [module for module in submodules if module in sys.modules] or [node.module]
+    for plain, module, names in IMPORT.findall(source.decode()):
+        submodules = [f"{module}.{name}" for name in re.findall(r"\w+", names)]
+        if plain:
+            imported += [each.split()[0] for each in plain.split(",") if each.strip()]
+        else:
+            imported += [each for each in submodules if each in sys.modules] or [module]
     return digest(source), imported
-
-
-def statements(node: ast.AST) -> Iterator[ast.AST]:
-    """At any depth. Walking the expressions too would take three times as long."""
-    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
-        for inner in getattr(node, field, ()):
-            yield inner
-            yield from statements(inner)
 
 
 @cache

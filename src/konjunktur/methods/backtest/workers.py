@@ -6,7 +6,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from contextvars import ContextVar
 from multiprocessing import parent_process
 
 from joblib import Parallel, delayed, parallel_config
@@ -29,27 +29,14 @@ for message in (
 Result = tuple[int, tuple[StoredFit | None, list[Outcome]]]
 
 
-@dataclass
-class Patience:
-    """A process works alone for as long as starting workers would take. A small job ends sooner."""
-
-    seconds: float = 2.0
-
-    def lasts(self) -> bool:
-        return self.seconds > 0
-
-    @contextmanager
-    def spent(self) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.seconds -= time.perf_counter() - start
-
-
-PATIENCE = Patience()
+# A run works alone for as long as starting workers would take, so that a small one ends sooner.
+PATIENCE_SECONDS = 2.0
 # In values, over all origins. Such a job plainly needs the workers.
 LARGE_JOB = 1_000_000
 # A worker that waits this long ends, and leaves its memory to the later stages.
 IDLE_SECONDS = 5
+
+seconds_alone = ContextVar("seconds_alone", default=0.0)
 
 
 def numbered(number: int, unit: Unit) -> Result:
@@ -68,10 +55,12 @@ def run_units(units: list[Unit], compute: Compute) -> Iterator[Result]:
         return
     waiting = deque(enumerate(units))
     if sum(unit.history.values.size * len(unit.origins) for unit in units) > LARGE_JOB:
-        PATIENCE.seconds = 0
-    while waiting and not (compute.workers or compute.dask) and PATIENCE.lasts():
-        with PATIENCE.spent():
-            result = numbered(*waiting.popleft())
+        seconds_alone.set(PATIENCE_SECONDS)
+    while (
+        waiting and not (compute.workers or compute.dask) and seconds_alone.get() < PATIENCE_SECONDS
+    ):
+        start, result = time.perf_counter(), numbered(*waiting.popleft())
+        seconds_alone.set(seconds_alone.get() + time.perf_counter() - start)
         yield result
     if waiting:
         with workers_environment(), backend(compute):

@@ -86,3 +86,8 @@ def group_sums(values: Floats, groups: Ints) -> Floats:
 def group_mean(values: Floats, groups: Ints) -> Floats:
     """For each row, the mean of the rows in its group."""
     return ratio(group_sums(values, groups), np.bincount(groups)[:, None])[groups]
+
+
+def stacked(tables: Tables, column: str) -> pd.DataFrame:
+    """One table, whose first column holds each part's name."""
+    return pd.concat(tables, names=[column]).reset_index(column).reset_index(drop=True)

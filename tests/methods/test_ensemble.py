@@ -69,7 +69,7 @@ def test_maximum_entropy_matches_a_search_of_the_simplex():
     members = members_with(
         [lfilter([1, b], [1], noise(n), axis=1) for n, b in enumerate((0.9, -0.6))]
     )
-    errors, shares = members.first_errors(500)[..., members.window(59)], np.linspace(0, 1, 101)
+    errors, shares = members.recent_errors(59, 500), np.linspace(0, 1, 101)
     scores = [spectral_entropy(w * errors[0] + (1 - w) * errors[1]).mean() for w in shares]
     assert schemes.max_entropy(members, 59)[0] == pytest.approx(shares[np.argmax(scores)], abs=0.02)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, Tables, known_mean
+from konjunktur.arrays import Floats, Tables, known_mean, stacked
 from konjunktur.evaluation.cells import Cells, Scored, as_cells, tidy
 from konjunktur.evaluation.metrics import covered, error
 from konjunktur.forecasts import COVERAGES, ENSEMBLE, ByModel
@@ -23,9 +23,7 @@ def calibrate(panel: Panel, schedule: Schedule, chances: ByModel, years: pd.Data
     classes = {level: reliability(cells) for level, cells in sorted(levels.items())}
     return {
         "by_horizon": tidy(horizons, level=levels, horizon=range(1, schedule.horizon + 1)),
-        "reliability": pd.concat(classes, names=["level"])
-        .reset_index("level")
-        .reset_index(drop=True),
+        "reliability": stacked(classes, "level"),
         "years": tidy(annual, level=levels),
     }
 

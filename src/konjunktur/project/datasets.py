@@ -21,11 +21,11 @@ from konjunktur.panel import Panel
 from konjunktur.project.versions import (
     FINGERPRINT,
     FORMAT,
-    content_digest,
     link_or_copy,
     share_unchanged,
 )
 from konjunktur.runtime.claims import PARTIAL, claim
+from konjunktur.runtime.digests import content_digest
 from konjunktur.runtime.formats import FORMAT_VERSION, check_format
 
 PREVIEW_ROWS = 40

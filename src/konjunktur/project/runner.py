@@ -36,8 +36,8 @@ class ReusingRunner(SequentialRunner):
 
 def may_be_reused(node: StudyNode, catalog: Any) -> bool:
     """A dataset that a user has given another type does not know what it was made from."""
-    datasets = (catalog.get(name) for name in node.outputs)
-    return node.stage not in ALWAYS and all(isinstance(each, AtomicDataset) for each in datasets)
+    are_own = all(isinstance(catalog.get(name), AtomicDataset) for name in node.outputs)
+    return node.stage not in ALWAYS and are_own and bool(cache_of(node, catalog).folder)
 
 
 def is_stored(node: StudyNode, catalog: Any) -> bool:

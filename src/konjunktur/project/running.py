@@ -81,8 +81,7 @@ def open_session(project: Path, env: str | None) -> Any:
 
 def run_studies(studies: dict[str, Study], env: str | None, files: Files | None = None) -> None:
     """`files` holds what has been read already."""
-    configure_kedro()
-    from konjunktur.project.runner import ReusingRunner
-
     with open_session(project_folder(), env).with_studies(studies, files or Files()) as session:
+        from konjunktur.project.runner import ReusingRunner
+
         session.run(pipeline_names=list(studies), runner=ReusingRunner())

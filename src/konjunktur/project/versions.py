@@ -6,10 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import file_digest
 from pathlib import Path
-
-from konjunktur.runtime.digests import digest
 
 # Beside each version's data. A version without the second file has format 1.
 FINGERPRINT, FORMAT = "fingerprint.txt", "format_version.txt"
@@ -49,11 +46,3 @@ def link_or_copy(source: Path, target: Path) -> None:
         target.hardlink_to(source)
     except OSError:
         shutil.copy(source, target)
-
-
-def content_digest(path: Path) -> str:
-    """Of a file, or of a folder's files and their names."""
-    if path.is_dir():
-        return digest([(file.name, content_digest(file)) for file in sorted(path.iterdir())])
-    with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import Floats, Tables, changes, known_mean, known_median, ratio
+from konjunktur.arrays import Floats, Tables, changes, known_mean, known_median, ratio, stacked
 from konjunktur.calendar import QUARTER, Calendar
 from konjunktur.errors import UserError, suggestion
 from konjunktur.evaluation.leaderboard import over_all_horizons
@@ -237,8 +237,7 @@ class StudyResults:
 
     @cached_property
     def fallbacks(self) -> pd.DataFrame:
-        tables = {model: fit["fallbacks"] for model, fit in self.fits.items()}
-        return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
+        return stacked({model: fit["fallbacks"] for model, fit in self.fits.items()}, "model")
 
     @cached_property
     def all_notes(self) -> pd.DataFrame:

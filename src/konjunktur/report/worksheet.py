@@ -1,4 +1,4 @@
-"""A worksheet that takes a table column by column. Cell by cell it took half of a monthly update.
+"""A worksheet that takes a table column by column, which is far quicker than cell by cell.
 
 XlsxWriter has no public way to do so, which is why its version is pinned.
 """

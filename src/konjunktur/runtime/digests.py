@@ -10,7 +10,7 @@ from pathlib import Path
 
 PACKAGE = "konjunktur"
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "chronos": "chronos-forecasting"}
-# Parsing every module instead would cost each run a fifth of a second.
+# The lint rules start each import on its own line. Parsing would cost a run a fifth of a second.
 IMPORT = re.compile(r"^[ \t]*(?:import ([\w., ]+)|from (\w[\w.]*) import (\([^)]*|.*))", re.M)
 
 
@@ -21,6 +21,14 @@ def digest(*parts: object) -> str:
         data = part if isinstance(part, bytes) else repr(part).encode()
         hasher.update(len(data).to_bytes(8) + data)
     return hasher.hexdigest()
+
+
+def content_digest(path: Path) -> str:
+    """A file's SHA-256, or a hash of a folder's files and their names."""
+    if path.is_dir():
+        return digest([(file.name, content_digest(file)) for file in sorted(path.iterdir())])
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache

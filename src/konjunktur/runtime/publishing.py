@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from konjunktur.errors import UserError, listing
+from konjunktur.runtime.digests import content_digest
 from konjunktur.runtime.formats import check_format
 
 MANIFEST = "manifest.json"
@@ -135,13 +136,11 @@ def keep_edited_files(folder: Path, written: dict[str, str | None]) -> list[Path
     """A published file that someone has changed since is their work. Gives the new copies."""
     copies = []
     for name, checksum in written.items():
-        if checksum and (path := folder / name).is_file():
-            with path.open("rb") as file:
-                found = file_digest(file, "sha256").hexdigest()
-            if found != checksum:
-                copy = path.with_stem(f"{path.stem}-edited-{found[:8]}")
-                copies += [] if copy.exists() else [copy]
-                shutil.copy2(path, copy)
+        path = folder / name
+        if checksum and path.is_file() and (found := content_digest(path)) != checksum:
+            copy = path.with_stem(f"{path.stem}-edited-{found[:8]}")
+            copies += [] if copy.exists() else [copy]
+            shutil.copy2(path, copy)
     return copies
 
 

@@ -86,21 +86,17 @@ class Members:
         """With the outcome as a last row."""
         return self.products(lambda at: (each[at] for each in (*self.forecasts, self.outcomes)))
 
-    def first_errors(self, series: int) -> Floats:
-        """The one-step errors of an even sample, as member x series x origin."""
-        return np.array(list(self.errors(np.s_[even_sample(len(self.outcomes), series), :, 0])))
-
-    def window(self, number: int) -> slice:
-        """The origins whose one-step errors tell the entropy at the origin with this number."""
-        return slice(max(number - self.settings.entropy_window, 0), number)
+    def recent_errors(self, number: int, series: int) -> Floats:
+        """The one-step errors that tell the entropy at the origin with this number, for an even
+        sample of the series, as member x series x origin."""
+        window = slice(max(number - self.settings.entropy_window, 0), number)
+        return np.array(list(self.errors((even_sample(len(self.outcomes), series), window, 0))))
 
     @cached_property
     def entropies(self) -> Floats:
         """Origin x member, averaged over the series. NaN while errors are few."""
         entropies = np.full((len(self.origins), self.count), np.nan)
-        errors = self.first_errors(ENTROPY_SERIES)
         for number in range(FEWEST_ERRORS, len(self.origins)):
-            entropies[number] = known_mean(
-                spectral_entropy(errors[..., self.window(number)]), 1, np.nan
-            )
+            errors = self.recent_errors(number, ENTROPY_SERIES)
+            entropies[number] = known_mean(spectral_entropy(errors), 1, np.nan)
         return entropies

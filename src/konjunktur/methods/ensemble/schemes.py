@@ -35,7 +35,7 @@ def max_entropy(members: Members, number: int) -> Floats | None:
 
     if number < FEWEST_ERRORS:
         return None
-    waves = spectra(members.first_errors(SEARCH_SERIES)[..., members.window(number)])
+    waves = spectra(members.recent_errors(number, SEARCH_SERIES))
     waves = waves[:, waves.any(axis=2).all(axis=0)]
     if not waves.size:
         return None

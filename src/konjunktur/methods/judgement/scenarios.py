@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from konjunktur.arrays import NEGLIGIBLE, Tables, or_zero, ratio
+from konjunktur.arrays import NEGLIGIBLE, Tables, or_zero, ratio, stacked
 from konjunktur.errors import UserError, listing
 from konjunktur.methods.distribution.conditioning import Conditioned, Unreachable
 from konjunktur.methods.distribution.live import Outlook
@@ -34,7 +34,7 @@ def live_forecasts(
     tables = {name: outlook.tables(each) for name, each in found.items()}
     published = tables.pop(JUDGEMENT, tables[MODEL])
     forecasts, periods = (
-        by_scenario({name: each[part] for name, each in tables.items()}) for part in (0, 1)
+        stacked({name: each[part] for name, each in tables.items()}, "scenario") for part in (0, 1)
     )
     entries = assumptions.assign(model=np.nan, forecast=np.nan, far=False)
     for name, own in assumptions.groupby("scenario", sort=False):
@@ -42,14 +42,9 @@ def live_forecasts(
             "kind == 'event'"
         )
         entries.update(beside_the_model(panel, model, found[str(name)], own, events))
-    strained = by_scenario(
-        {name: most_moved(panel, model, each, assumptions) for name, each in found.items()}
-    )
+    moved = {name: most_moved(panel, model, each, assumptions) for name, each in found.items()}
+    strained = stacked(moved, "scenario")
     return *published, forecasts, {"periods": periods, "entries": entries, "strained": strained}
-
-
-def by_scenario(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, names=["scenario"]).reset_index("scenario").reset_index(drop=True)
 
 
 def distributions(

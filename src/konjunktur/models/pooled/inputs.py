@@ -8,7 +8,7 @@ from scipy import sparse
 
 from konjunktur.arrays import Floats, group_mean, lagged, or_zero, ratio
 from konjunktur.calendar import QUARTER, YEAR
-from konjunktur.filters import fading_sum, running_sum, trailing_mean
+from konjunktur.filters import fading_mean, running_sum, trailing_mean
 from konjunktur.models.movements import LONG_RUN_MONTHS, Movements
 from konjunktur.models.regressors import Columns, Regressors
 
@@ -58,8 +58,7 @@ class Momentum:
         return found
 
     def fading_mean(self, values: Floats, decay_a_month: float) -> Floats:
-        decay = self.movements.calendar.decay(decay_a_month)
-        return (1 - decay) * fading_sum(values, decay)[:, self.at]
+        return fading_mean(values, self.movements.calendar.decay(decay_a_month))[:, self.at]
 
     @cached_property
     def regressors(self) -> Regressors:

@@ -110,31 +110,24 @@ def expected_returns(
     """What the fading of shocks adds to a model that does not see them."""
     returns = np.zeros((len(panel.values), len(schedule.origins), schedule.horizon))
     for spell in panel.spells(schedule.origins) if model.damps_shocks else []:
-        values, at = panel.trusted(int(spell[0]), view), np.isin(schedule.origins, spell)
+        first, last = panel.columns(spell[[0, -1]]).tolist()
+        values, cache = panel.trusted(int(spell[0]), view)[:, : last + 1], compute.open_cache()
+        at = np.isin(schedule.origins, spell)
         for rows in related:
-            returns[np.ix_(rows, at)] = shock_returns(
-                values[rows],
-                panel.columns(spell),
-                panel.calendar,
-                schedule.horizon,
-                compute.open_cache(),
-            )
+            found = shock_returns(values[rows], first, panel.calendar, schedule.horizon, cache)
+            returns[np.ix_(rows, at)] = found[:, spell - spell[0]]
     return returns
 
 
 def shock_returns(
-    values: Floats, columns: Ints, calendar: Calendar, horizon: int, cache: Cache
+    values: Floats, first: int, calendar: Calendar, horizon: int, cache: Cache
 ) -> Floats:
-    """They are the same for every model, so the first leaves them in the cache."""
-    key = digest(
-        code_digest(Shocks.__module__),
-        values.tobytes(),
-        len(values),
-        columns.tolist(),
-        calendar,
-        horizon,
-    )
+    """From each column from `first` on. They are the same for every model and schedule, so the
+    first to ask leaves them in the cache."""
+    code = code_digest(Shocks.__module__)
+    key = digest(code, values.tobytes(), values.shape, first, calendar, horizon)
     if (returns := cache.get(key)) is None:
+        columns = np.arange(first, values.shape[1])
         returns = Shocks.of(RuleOfThumb.of(values, calendar)).returns(columns, horizon)
         cache.put(key, returns)
     return returns

@@ -18,14 +18,10 @@ from konjunktur.study.methods import Backtest
 FEWEST_TO_CLUSTER, FEWEST_FOR_NETS = 8, 30
 # Scoring starts once the models have this long to learn from, unless too few origins are left.
 LEARNING_MONTHS, FEWEST_ORIGINS = 3 * YEAR, 6
-# In a panel this large a quarter more hardly changes a fit, nor does a closer optimum. These are
-# its settings of the pooled regression, the VAR and the SARIMA.
+# In a panel this large, a VAR or a SARIMA gains next to nothing from more refits or a closer
+# optimum, and a third pooled regression nothing.
 MANY_SERIES, LONG_MONTHS = 100, 8 * YEAR
-QUICKER: tuple[dict[str, Any], ...] = (
-    {"refit_every": 6},
-    {"refit_every": 12},
-    {"refit_every": 12, "tolerance": 0.03},
-)
+YEARLY, LOOSELY = {"refit_every": 12}, {"tolerance": 0.03}
 
 
 def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
@@ -37,11 +33,13 @@ def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
     if length < 2 * year + horizon:
         return models
     is_large = count >= MANY_SERIES and length >= panel.calendar.periods(LONG_MONTHS)
-    pooled, var, sarima = QUICKER if is_large else ({}, {}, {})
-    level, log = {"transform": "level"}, {"transform": "log"}
-    models |= {"pooled": {**pooled}, "pooled_level": level | pooled, "sarima": {**sarima}}
+    var, sarima = (YEARLY, YEARLY | LOOSELY) if is_large else ({}, {})
+    models |= {"pooled": {}, "pooled_level": {"transform": "level"}, "sarima": {**sarima}}
     if np.mean(np.nanmin(panel.believed, axis=1) > 0) >= 0.5:
-        models |= {"pooled_log": log | pooled, "sarima_log": log | sarima}
+        log = {"transform": "log"}
+        models |= {"pooled_log": log, "sarima_log": log | sarima}
+        if is_large:
+            del models["pooled_level"]
     if length >= 5 * year:
         models["cycle"] = {}
         models["var"] = var | ({"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {})

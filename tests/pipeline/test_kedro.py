@@ -101,3 +101,31 @@ def test_a_given_study_does_not_outlive_its_run(tmp_path):
     catalog = open_catalog(tmp_path)
     assert "params:de_kreise" in catalog
     assert "params:trial" not in catalog
+
+
+def test_a_users_own_settings_hold_with_live_data(tmp_path):
+    from konjunktur.project.config import ConfigLoader
+    from konjunktur.settings import CONFIG_LOADER_ARGS
+
+    files = {
+        "base/globals.yml": "months: 12",
+        "base/study.yml": "s: {a: base, b: base, c: base, d: base}",
+        "live/study.yml": "s: {b: live, c: live}",
+        "local/study.yml": "s: {c: '${globals:months}', d: local}",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    loader = ConfigLoader(tmp_path, "live", {"s": {"d": "given"}}, **CONFIG_LOADER_ARGS)
+    assert loader["parameters"] == {"s": {"a": "base", "b": "live", "c": 12, "d": "given"}}
+
+
+def test_an_installed_command_keeps_them_too(tmp_path, monkeypatch):
+    from konjunktur.project.running import chosen_studies
+
+    (tmp_path / "conf/local").mkdir(parents=True)
+    (tmp_path / "conf/local/study_mine.yml").write_text("de_kreise: {horizon: 7}")
+    monkeypatch.chdir(tmp_path)
+    study = chosen_studies("de_kreise", {}, None, "live")["de_kreise"]
+    assert study.horizon == 7
+    assert study.covariates["employment_expectations"].url

@@ -1,17 +1,21 @@
 """Kedro's configuration in a folder of any name, which Kedro would read as a pattern."""
 
 import glob
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from fsspec.implementations.local import LocalFileSystem
-from kedro.config import OmegaConfigLoader
+from kedro.config import MissingConfigException, OmegaConfigLoader
 from kedro.framework.context.context import _convert_paths_to_absolute_posix
 from kedro.io import CatalogConfigResolver
 from omegaconf.errors import GrammarParseError, InterpolationResolutionError
 
 from konjunktur.errors import UserError
 from konjunktur.study.files import overridden
+
+# It changes only where the data comes from, so a user's own settings hold there too.
+LIVE, LOCAL = "live", "local"
 
 
 class ConfFolder(LocalFileSystem):
@@ -41,12 +45,25 @@ class ConfigLoader(OmegaConfigLoader):
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         try:
-            return super().__getitem__(key)
+            found = super().__getitem__(key)
         except (GrammarParseError, InterpolationResolutionError) as error:
             raise UserError(
                 f"Cannot resolve {error.full_key} in {self.conf_source}: "
                 f"{str(error).splitlines()[0]}. For the plain text ${{, write \\${{."
             ) from None
+        if key == "parameters" and self.env == LIVE and key not in self:
+            with suppress(MissingConfigException):
+                return overridden(found, self.local()[key])
+        return found
+
+    def local(self) -> "ConfigLoader":
+        """For conf/local alone."""
+        source, patterns = self.conf_source, self.config_patterns
+        loader = ConfigLoader(
+            source, LOCAL, self.runtime_params, base_env=LOCAL, config_patterns=patterns
+        )
+        loader["globals"] = self["globals"]
+        return loader
 
 
 class ProjectResolver(CatalogConfigResolver):

@@ -16,7 +16,7 @@ from konjunktur.errors import UserError, listing
 from konjunktur.pipelines import all_pipelines
 from konjunktur.pipelines.wiring import parameters, studies_in
 from konjunktur.project.catalog import StudyCatalog
-from konjunktur.project.config import ConfigLoader, ProjectResolver
+from konjunktur.project.config import LOCAL, ConfigLoader, ProjectResolver
 from konjunktur.project.failures import ParallelCatalog
 from konjunktur.sources.files import Files
 from konjunktur.study import Study, parse_studies
@@ -104,8 +104,8 @@ class StudyContext(KedroContext):
 
     @cached_property
     def fred_key(self) -> SecretStr:
-        """With `--env live` Kedro does not read conf/local, which is where credentials belong."""
-        local = ConfigLoader(self.project_path / "conf", "local", base_env="local")
+        """Credentials belong in conf/local, whatever the environment."""
+        local = ConfigLoader(self.project_path / "conf", LOCAL, base_env=LOCAL)
         for loader in (self.config_loader, local):
             try:
                 if key := loader["credentials"].get("fred", {}).get("api_key"):

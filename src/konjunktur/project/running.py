@@ -29,15 +29,18 @@ def named_settings(env: str | None) -> dict[str, Any]:
     configure_kedro()
     from kedro.framework.project import settings
 
+    from konjunktur.project.config import LIVE, LOCAL
+
     if env and not (CONF / env).is_dir():
-        raise UserError(f"There is no environment '{env}'. {suggestion(env, ['local', 'live'])}")
+        raise UserError(f"There is no environment '{env}'. {suggestion(env, [LOCAL, LIVE])}")
     loader = settings.CONFIG_LOADER_CLASS(CONF, env, **settings.CONFIG_LOADER_ARGS)
     studies, conf = dict(loader["parameters"]), project_folder() / "conf"
     if conf.resolve() != CONF.resolve():
         for path in sorted(conf.glob("base/study*.yml")):
             studies |= read_study_file(path)
-        for path in sorted((conf / (env or "local")).glob("study*.yml")):
-            studies = overridden(studies, read_study_file(path))
+        for layer in [LIVE, LOCAL] if env == LIVE else [env or LOCAL]:
+            for path in sorted((conf / layer).glob("study*.yml")):
+                studies = overridden(studies, read_study_file(path))
     return studies
 
 

@@ -159,6 +159,7 @@ def forecast(
     if sums and means:
         raise click.UsageError("Give --sum or --mean, not both.")
 
+    from konjunktur.errors import quoted
     from konjunktur.methods.drafting import draft_study
     from konjunktur.project.naming import default_folder, name_for
     from konjunktur.project.succession import check_succession
@@ -201,7 +202,8 @@ def forecast(
 
     run_studies({name: study}, env=None, files=files)
     path = write_study_file(folder, name, settings)
-    echo(f'To change the settings, edit {path.name} there and run: konjunktur run "{path}"')
+    command = f"konjunktur run {quoted(str(path))}"
+    echo(f"To change the settings, edit {path.name} there and run: {command}")
 
 
 @main.command()

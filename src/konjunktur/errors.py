@@ -1,5 +1,7 @@
 """The one error that users are meant to read."""
 
+import re
+import shlex
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -30,3 +32,8 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(wrong, names, n=1):
         return f"Did you mean '{nearest[0]}'?"
     return f"Choose from: {listing(names, most=20)}." if names else "There is none to choose."
+
+
+def quoted(text: str) -> str:
+    """For a shell. Double quotes serve Windows' too, where the text allows them."""
+    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'

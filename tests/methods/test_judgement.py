@@ -242,6 +242,7 @@ def test_an_event_in_the_wrong_unit_is_pointed_out():
         ),
         ("{id: total, from: 2016-09-01, add: 1}", "2016-09 has passed"),
         ("{id: total, period: 2017, value: 8}", "needs 'horizon: 15'"),
+        ("{id: total, period: 2027, value: 8}", "No horizon reaches it .* ends in 2016-09"),
         ("{id: total, period: soon, value: 8}", "entry 1.period: 'soon' is no period"),
         ("{id: total, period: 2016-12}", "give 'period' with 'value'"),
         ("{id: total, period: 2016-12, value: 8, half_life: 3}", "give 'period' with 'value'"),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from konjunktur.calendar import Calendar
 from konjunktur.editions.archive import Archive
+from konjunktur.errors import quoted
 from konjunktur.evaluation.leaderboard import over_all_horizons
 from konjunktur.forecasts import ENSEMBLE
 from konjunktur.report.words import Words, label, suitable_decimals
@@ -58,7 +59,8 @@ def print_summary(
     if Archive(folder).is_released(edition := manifest["last_month_observed"]):
         echo(f"They are a trial, and the frozen edition {edition} is unchanged.")
     else:
-        echo(f"They are filed as the edition {edition}. `konjunktur release` freezes it.")
+        command = f"konjunktur release --out {quoted(str(folder.absolute()))}"
+        echo(f"They are filed as the edition {edition}. To freeze it, run: {command}")
 
 
 def print_forecasts(rows: pd.DataFrame, first_column: str, say: Words) -> None:

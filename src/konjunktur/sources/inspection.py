@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from konjunktur.errors import listing
+from konjunktur.errors import listing, quoted
 from konjunktur.runtime.terminal import echo, print_table
 from konjunktur.sources.files import read_path
 from konjunktur.sources.layers import Layer, read_layer
-from konjunktur.sources.reader.naming import quoted
 from konjunktur.study.inputs import Source
 
 SHOWN_SERIES, SHOWN_LABELS = 12, 5

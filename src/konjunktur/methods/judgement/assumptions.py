@@ -17,6 +17,7 @@ from konjunktur.sources.reader.dates import Grain, grain_of, shape_of
 from konjunktur.sources.reader.frequency import FREQUENCIES
 from konjunktur.study.inputs import Source
 from konjunktur.study.judgement import JUDGEMENT, Assumption
+from konjunktur.study.methods import LONGEST_HORIZON
 
 LENGTHS = {Grain.MONTH: 1, Grain.QUARTER: QUARTER, Grain.YEAR: YEAR}
 
@@ -100,10 +101,11 @@ def parts_of(entry: Assumption, name: str, raw: Raw, panel: Panel, horizon: int)
             f"{name} lies outside the horizon, {reach}: {calendar.text(decisive)} has "
             f"passed. {advice}."
         )
-    if decisive > last + horizon:
-        raise UserError(
-            f"{name} lies outside the horizon, {reach}. It needs 'horizon: {decisive - last}'."
-        )
+    if (needed := decisive - last) > horizon:
+        advice = f"It needs 'horizon: {needed}'"
+        if needed > LONGEST_HORIZON:
+            advice = f"No horizon reaches it from data that ends in {calendar.text(last)}"
+        raise UserError(f"{name} lies outside the horizon, {reach}. {advice}.")
     if entry.period and calendar.months > 1 and "-" in text and "Q" not in text:
         raise UserError(
             f"{name}: the data is quarterly. Pin a quarter, such as {calendar.text(decisive)}."

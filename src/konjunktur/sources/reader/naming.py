@@ -1,7 +1,6 @@
 """Which labels tell a table's series apart, which name them, and which column holds the values."""
 
 import re
-import shlex
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from konjunktur.arrays import Bools, Ints
-from konjunktur.errors import listing
+from konjunktur.errors import listing, quoted
 from konjunktur.sources.keys import match_keys
 from konjunktur.sources.reader.cells import COLUMNS, JOINT, ROWS, Cells, Label, fits
 from konjunktur.sources.reader.dates import read_date
@@ -389,11 +388,6 @@ def question(cells: Cells, keys: list[Label], asked: list[Label], series: str, c
         f"{' '.join(map(option, asked))}\n"
         f"Or keep them all as series: --id-column {quoted(both)}"
     )
-
-
-def quoted(text: str) -> str:
-    """For a shell. Double quotes serve Windows' too, where the text allows them."""
-    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
 
 
 def descriptions(series: Series) -> pd.DataFrame:

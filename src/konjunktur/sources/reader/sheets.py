@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from konjunktur.calendar import MONTHLY
-from konjunktur.errors import UserError, listing, suggestion
+from konjunktur.errors import UserError, listing, quoted, suggestion
 from konjunktur.sources.reader.blocks import Block, blocks_of
 from konjunktur.sources.reader.cells import JOINT, NoSuchLabel
 from konjunktur.sources.reader.formats import grids
@@ -15,7 +15,7 @@ from konjunktur.sources.reader.frequency import USABLE
 from konjunktur.sources.reader.grid import Grid, plain
 from konjunktur.sources.reader.layout import Layout
 from konjunktur.sources.reader.monthly import Monthly, read_table
-from konjunktur.sources.reader.naming import MEASURES, quoted
+from konjunktur.sources.reader.naming import MEASURES
 from konjunktur.sources.reader.timeline import NoPeriods, find_timeline
 from konjunktur.study.inputs import Source
 

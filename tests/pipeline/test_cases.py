@@ -345,3 +345,17 @@ def test_a_series_too_new_for_a_year_on_year_rate_is_left_out(tmp_path):
     assert noted(result, "left_out") == [("r1", "")]
     assert np.isfinite(result.forecasts[BOUNDS]).all(axis=None)
     result.save(tmp_path)
+
+
+def test_a_column_named_labour_force_is_the_weight():
+    found, expected = (
+        forecast("rates", table, models=["naive"]).forecasts["forecast"]
+        for table in ("series_labour_force", "series")
+    )
+    pd.testing.assert_series_equal(found, expected)
+
+
+@pytest.mark.parametrize(("months", "is_short"), [(24, True), (25, False)])
+def test_a_history_too_short_for_a_season_says_so(months, is_short):
+    result = forecast(frame("rates")[-months:], models=["naive"], origins=3)
+    assert any("too short to show a season" in line for line in result.attention) == is_short

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from konjunktur.forecasts import ENSEMBLE
 from konjunktur.methods.ensemble.combine import NONE_REACHED
+from konjunktur.methods.seasonal import FEWEST_MONTHS
 from konjunktur.report.results import StudyResults
 from konjunktur.report.since import about_editions, about_judgement
 from konjunktur.report.words import Words
@@ -18,6 +19,7 @@ CLEARLY_BETTER = 0.95
 def attention(results: StudyResults, say: Words) -> list[str]:
     parts = (
         about_data,
+        about_the_season,
         about_judgement,
         about_editions,
         about_fallbacks,
@@ -68,6 +70,11 @@ def about_data(results: StudyResults, say: Words) -> Iterator[str]:
             names=named(gaps["id"]),
             periods=say.listing(map(say.period, sorted(gaps["month"].unique(), reverse=True)), 3),
         )
+
+
+def about_the_season(results: StudyResults, say: Words) -> Iterator[str]:
+    if len(results.panel.periods) < results.calendar.periods(FEWEST_MONTHS):
+        yield say("The history is too short to show a season, so nothing is seasonally adjusted.")
 
 
 def about_fallbacks(results: StudyResults, say: Words) -> Iterator[str]:

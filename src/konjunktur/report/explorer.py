@@ -19,6 +19,7 @@ from konjunktur.report.outlook_tables import scenario_name
 from konjunktur.report.results import UNEMPLOYMENT, StudyResults
 from konjunktur.report.words import capitalised
 from konjunktur.study.judgement import JUDGEMENT, MODEL
+from konjunktur.timeseries.stationarity import STRONG_SEASON
 
 # These keep the page light: values in all, and nodes that get their diagnostics drawn.
 HISTORY_VALUES, PAST_FORECASTS, DIAGNOSED_NODES = 300_000, 120_000, 500
@@ -55,6 +56,7 @@ def explorer_data(results: StudyResults) -> dict[str, Any]:
         "past": past_forecasts(results),
         "changes": changes(results),
         "clusters": {name: groups.tolist() for name, groups in clusters.items()},
+        "strongSeason": STRONG_SEASON,
         "diagnostics": diagnostics(results),
     }
 

@@ -11,6 +11,7 @@ from konjunktur.calendar import MONTHLY, QUARTERLY, Calendar
 Figure = dict[str, Any]
 INK, ACCENT, GRID = "#1c2733", "#0b5394", "#e6e9ed"
 ADJUSTED = "#c05600"
+SHADE = ", ".join(map(str, bytes.fromhex(ACCENT[1:])))  # for `rgba`
 SLATE = "#586a7c"  # for lines, which must also show on kedro-viz's dark background
 # Okabe and Ito's and Paul Tol's colours, which stay apart for colour-blind readers.
 PALETTE = [
@@ -69,7 +70,7 @@ def line(x: Iterable[Any], y: Any, name: str, color: str, **style: Any) -> dict[
 def band(x: Iterable[Any], low: Any, high: Any, name: str, opacity: float) -> dict[str, Any]:
     xs = list(x)
     outline = line(xs + xs[::-1], [*low, *list(high)[::-1]], name, ACCENT, width=0)
-    shade = f"rgba(11, 83, 148, {opacity})"
+    shade = f"rgba({SHADE}, {opacity})"
     return outline | {"fill": "toself", "fillcolor": shade, "hoverinfo": "skip"}
 
 

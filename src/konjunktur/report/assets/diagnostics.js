@@ -1,11 +1,9 @@
 const SIGNIFICANT = 0.05;
-// From this strength on, a season needs a difference of its own (Hyndman and Athanasopoulos).
-const STRONG_SEASON = 0.64;
 
 function describeTests([adf, kpss, trend, season]) {
   const p = (found) => (found <= 0.01 ? `≤ ${number(0.01, 2)}` : number(found, 2));
   const facts = { trend: number(trend, 2), season: number(season, 2), adf: p(adf), kpss: kpss >= 0.1 ? `≥ ${number(0.1, 2)}` : p(kpss) };
-  const seasonal = season >= STRONG_SEASON ? say("It is strongly seasonal.") : season > 0 ? say("It is mildly seasonal.") : say("It shows no season.");
+  const seasonal = season >= data.strongSeason ? say("It is strongly seasonal.") : season > 0 ? say("It is mildly seasonal.") : say("It shows no season.");
   const strengths = say("From 0 to 1, the season's strength is {season} and the trend's {trend}.", facts);
   if (adf === null || kpss === null) return `${seasonal} ${strengths}`;
   const votes = (adf < SIGNIFICANT) + (kpss >= SIGNIFICANT);
@@ -42,10 +40,10 @@ function showDiagnostics({ node }) {
   const kinds = { acf_of_changes: "ACF", pacf_of_changes: "PACF" };
   const lags = range(1, found.acf_of_changes.length + 1);
   const layout = stacked(Object.values(kinds), { title: { text: say("Lag ({months})") }, automargin: true, dtick: 3 / data.periodMonths });
-  const chance = 1.96 / Math.sqrt(found.length);
+  const noise = 1.96 / Math.sqrt(found.length);
   layout.shapes = ["y", "y2"].map((yref) => ({
-    type: "rect", xref: "paper", x0: 0, x1: 1, yref, y0: -chance, y1: chance,
-    fillcolor: "#e6e9ed", line: { width: 0 }, layer: "below",
+    type: "rect", xref: "paper", x0: 0, x1: 1, yref, y0: -noise, y1: noise,
+    fillcolor: GRID, line: { width: 0 }, layer: "below",
   }));
   const bars = Object.entries(kinds).map(([key, name], i) => ({
     type: "bar", x: lags, y: found[key], name, marker: { color: ACCENT }, yaxis: `y${i + 1}`,

@@ -1,4 +1,4 @@
-const [ACCENT, SLATE, ADJUSTED] = data.colours;
+const [ACCENT, SLATE, ADJUSTED, GRID] = data.colours;
 
 // Users' text only ever enters the page as a text node, or escaped for Plotly.
 function element(tag, properties = {}, ...children) {

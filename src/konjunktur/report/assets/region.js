@@ -15,7 +15,7 @@ function drawForecast(node) {
   const band = (coverage, name, opacity) => {
     const edges = [...path(data.values, `lo_${coverage}`), ...path(data.values, `hi_${coverage}`).toReversed()];
     const outline = line([...fromLast, ...fromLast.toReversed()], edges, name, ACCENT, { width: 0 });
-    return { ...outline, fill: "toself", fillcolor: `rgba(11, 83, 148, ${opacity})` };
+    return { ...outline, fill: "toself", fillcolor: `rgba(${data.shade}, ${opacity})` };
   };
   // A sum would dwarf its parts.
   const beside = data.sums ? [] : ancestors(node).filter((parent) => members(parent).length > members(node).length);

@@ -23,12 +23,12 @@ function searchIndex() {
 
 // The lower, the closer; -1 for no match.
 function closeness(entry, typed) {
-  const whole = typed.join(" ");
+  const phrase = typed.join(" ");
   const rest = typed.filter((word) => !entry.kind.some((kind) => kind.endsWith(word))).join(" ");
   return [
-    entry.id === whole,
-    entry.core === whole || entry.name === whole || (rest && entry.core === rest),
-    entry.core.startsWith(whole) || entry.name.startsWith(whole),
+    entry.id === phrase,
+    entry.core === phrase || entry.name === phrase || (rest && entry.core === rest),
+    entry.core.startsWith(phrase) || entry.name.startsWith(phrase),
     typed.every((word) => entry.words.some((known) => known.startsWith(word))),
     typed.every((word) => entry.words.some((known) => known.includes(word))),
   ].findIndex(Boolean);

@@ -10,10 +10,10 @@ function say(phrase, values = {}) {
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 const formats = new Map();
-function number(value, digits = data.decimals, signed = false) {
+function number(value, digits = data.decimals, withSign = false) {
   if (!Number.isFinite(value)) return "–";
-  const key = `${digits} ${signed}`;
-  const options = { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: signed ? "exceptZero" : "negative" };
+  const key = `${digits} ${withSign}`;
+  const options = { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay: withSign ? "exceptZero" : "negative" };
   if (!formats.has(key)) formats.set(key, new Intl.NumberFormat(data.language, options));
   return formats.get(key).format(value).replace("-", "−");
 }

@@ -359,3 +359,10 @@ def test_a_column_named_labour_force_is_the_weight():
 def test_a_history_too_short_for_a_season_says_so(months, is_short):
     result = forecast(frame("rates")[-months:], models=["naive"], origins=3)
     assert any("too short to show a season" in line for line in result.attention) == is_short
+
+
+def test_the_interval_after_a_shock_reaches_the_old_level_and_not_far_beyond():
+    rates = pd.read_csv(ROOT / "data/01_raw/shipped/UNRATE.csv", index_col=0, parse_dates=True)
+    rates = rates["UNRATE"]["2000":"2020-04"]
+    lowest = forecast(rates, None, horizon=6, origins=6, models=["pooled"]).forecasts["lo_95"]
+    assert lowest.between(rates.iloc[-2] / 2, rates.iloc[-2]).all()

@@ -15,7 +15,9 @@ ROWS = st.tuples(st.text('aü ,;"\n\r', min_size=1), st.floats(), st.integers(-9
 def test_a_csv_file_reads_back_as_it_was(rows):
     table = pd.DataFrame(rows, columns=["name", "value", "horizon"])
     table["name"] = "x" + table["name"]
-    found = pd.read_csv(io.BytesIO(csv_bytes(table)), float_precision="round_trip")
+    found = pd.read_csv(
+        io.BytesIO(csv_bytes(table)), converters={"value": lambda x: float(x or "nan")}
+    )
     pd.testing.assert_frame_equal(found, table, check_exact=True)
 
 

@@ -58,14 +58,17 @@ class Learnt:
             shocks.append(Shocks.of(rule))
         return cls(bounds, loadings, np.array(correlations), shocks)
 
-    def open_by_shocks(self, related: list[Ints], column: Ints) -> Floats:
-        """What the pace of a shock's fading leaves open at one origin, like its bounds."""
+    def of_shocks(self, related: list[Ints], column: Ints) -> tuple[Floats, Floats]:
+        """At one origin: the change that shocks' fading is expected to bring, and what its pace
+        leaves open, like the bounds."""
         found, horizon = np.zeros(self.bounds[:, 0].shape), self.bounds.shape[2]
+        returns = np.zeros(found.shape[:2])
         for rows, shocks in zip(related, self.shocks, strict=True):
             if shocks.remaining[:, column].any():
                 expected, *paces = (shocks.returns(column, horizon, sds) for sds in (0, *PACE_SDS))
+                returns[rows] = expected[:, 0]
                 found[rows] = np.sort(np.stack(paces, axis=-1) - expected[..., None])[:, 0]
-        return found
+        return returns, found
 
 
 def distributions(panel: Panel, ensemble: Forecasts) -> Iterator[Distribution]:
@@ -95,8 +98,8 @@ def distributions(panel: Panel, ensemble: Forecasts) -> Iterator[Distribution]:
                 np.pad(loadings, ((0, 0), (0, 0), (0, 1))),
                 learnt.correlations[:, at],
             )
-            of_shock = learnt.open_by_shocks(related, panel.columns(spell[[at]]))
-            yield widened(centred(ordinary, panel), of_shock, shifts[:, number])
+            returns, of_shock = learnt.of_shocks(related, panel.columns(spell[[at]]))
+            yield widened(centred(ordinary, panel), returns, of_shock, shifts[:, [number]])
 
 
 def centred(distribution: Distribution, panel: Panel) -> Distribution:
@@ -114,13 +117,18 @@ def centred(distribution: Distribution, panel: Panel) -> Distribution:
     return replace(distribution, knots=knots)
 
 
-def widened(distribution: Distribution, of_shock: Floats, shifts: Floats) -> Distribution:
+def widened(
+    distribution: Distribution, returns: Floats, of_shock: Floats, shifts: Floats
+) -> Distribution:
     """What a shock adds, or a doubt about many series, loads on the last factor."""
     if not (of_shock.any() or shifts.any()):
         return distribution
     ordinary = np.delete(distribution.knots, MEDIAN, axis=-1)
     bounds = SIDES * np.hypot(ordinary, of_shock)
-    doubted = np.repeat(shifts[:, None], bounds.shape[1], axis=1)
+    # The fading and the wider bounds already go part of the way to the other outcome.
+    wider, side = bounds - ordinary, np.sign(shifts)
+    rest = shifts - returns - np.where(side < 0, wider[..., 0], wider[..., -1])
+    doubted = side * np.maximum(side * or_zero(rest), 0)
     shared = np.abs(doubted) * (np.count_nonzero(shifts) > COMMON_SHARE * len(shifts))
     kept = ratio(np.ptp(ordinary, axis=-1), np.ptp(bounds, axis=-1) + shared, 1.0)
     loadings = distribution.loadings * kept[..., None]

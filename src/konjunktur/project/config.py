@@ -14,7 +14,7 @@ from omegaconf.errors import GrammarParseError, InterpolationResolutionError
 from konjunktur.errors import UserError
 from konjunktur.study.files import overridden
 
-# It changes only where the data comes from, so a user's own settings hold there too.
+# `live` changes only where the data comes from, so a user's own settings hold there too.
 LIVE, LOCAL = "live", "local"
 
 

@@ -87,9 +87,8 @@ def test_the_draft_suits_the_file(tmp_path):
     assert list(drafted(VALUES.iloc[:, :10])["models"]) == ["naive"]
     assert "pooled_log" in drafted(VALUES)["models"]
     assert "pooled_log" not in drafted(VALUES - 20)["models"]
-    large = wide(simulated(100, 96))
-    assert "pooled_level" not in drafted(large)["models"]
-    assert "pooled_level" in drafted(large - 20)["models"]
+    assert drafted(VALUES)["models"]["sarima"] == {}
+    assert drafted(wide(simulated(100, 96)))["models"]["sarima"]["refit_every"] == 12
     assert drafted(VALUES)["backtest"]["origins"] == 24
     with pytest.raises(UserError, match="only 63 origins"):
         drafted(VALUES, origins=100)

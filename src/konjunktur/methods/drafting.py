@@ -18,8 +18,7 @@ from konjunktur.study.methods import Backtest
 FEWEST_TO_CLUSTER, FEWEST_FOR_NETS = 8, 30
 # Scoring starts once the models have this long to learn from, unless too few origins are left.
 LEARNING_MONTHS, FEWEST_ORIGINS = 3 * YEAR, 6
-# In a panel this large, a VAR or a SARIMA gains next to nothing from more refits or a closer
-# optimum, and a third pooled regression nothing.
+# In so large a panel, a VAR or a SARIMA gains next to nothing from more refits or a closer optimum.
 MANY_SERIES, LONG_MONTHS = 100, 8 * YEAR
 YEARLY, LOOSELY = {"refit_every": 12}, {"tolerance": 0.03}
 
@@ -34,12 +33,10 @@ def suitable_models(panel: Panel, horizon: int) -> dict[str, Any]:
         return models
     is_large = count >= MANY_SERIES and length >= panel.calendar.periods(LONG_MONTHS)
     var, sarima = (YEARLY, YEARLY | LOOSELY) if is_large else ({}, {})
-    models |= {"pooled": {}, "pooled_level": {"transform": "level"}, "sarima": {**sarima}}
+    level, log = {"transform": "level"}, {"transform": "log"}
+    models |= {"pooled": {}, "pooled_level": level, "sarima": {**sarima}}
     if np.mean(np.nanmin(panel.believed, axis=1) > 0) >= 0.5:
-        log = {"transform": "log"}
         models |= {"pooled_log": log, "sarima_log": log | sarima}
-        if is_large:
-            del models["pooled_level"]
     if length >= 5 * year:
         models["cycle"] = {}
         models["var"] = var | ({"clustering": "comovement"} if count >= FEWEST_TO_CLUSTER else {})

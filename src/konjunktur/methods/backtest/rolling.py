@@ -139,8 +139,8 @@ class Rolling:
                 continue
             fit = self.cache.get(self.key("fit", block, refit))
             if missing or not fit:
-                history = block.history.until(max(cached))
-                yield Unit(self.model, history, self.schedule.horizon, refit, missing, fit, latest)
+                horizon = self.schedule.horizon
+                yield Unit(self.model, block.history, horizon, refit, missing, fit, latest)
             else:
                 block.tables = fit.tables
 

@@ -65,7 +65,9 @@ def train(
         parts.append(within_limits(forecasts, panel, tree))
     tables = tables | fit_tables(blocks)
     tables["fallbacks"] = fallbacks(blocks, schedule)
-    return {training.name: Forecasts.joined(*parts)}, tables
+    # With the series in the panel's order, later stages need no copy of each model's forecasts.
+    made = Forecasts.joined(*parts)
+    return {training.name: made.select(own.series.append(made.nodes[own.series_count :]))}, tables
 
 
 def forecast_parents(

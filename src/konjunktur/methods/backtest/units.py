@@ -23,7 +23,7 @@ class StoredFit(NamedTuple):
 @dataclass(frozen=True)
 class Unit:
     model: Model
-    history: History  # up to the last of the origins
+    history: History  # Whole, so that waiting units share it. `work` cuts it at each origin.
     horizon: int
     refit: int
     origins: list[int]
